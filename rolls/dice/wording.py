@@ -95,7 +95,7 @@ def enclose(group: Group, members: Sequence[str]) -> str:
     listed = ", ".join(members)
     if group.function:
         return f"{group.function}({listed})"
-    return f"{{{listed}}}{_keep_notation(group.keep)}{_match_notation('cs', group.count)}"
+    return f"{{{listed}}}{keep_notation(group.keep)}{_match_notation('cs', group.count)}"
 
 
 def check_notation(check: Check) -> str:
@@ -112,8 +112,7 @@ def _modifier_notation(dice: Dice) -> str:
         text += "".join(f"x{sign}{value}" for sign, value in dice.explode.conditions())
     for name, limit in (("min", dice.floor), ("max", dice.ceiling)):
         text += "" if limit is None else _condition_notation(name, "=", limit)
-    if dice.keep:
-        text += _keep_notation(dice.keep)
+    text += keep_notation(dice.keep)
     if dice.count:
         ((sign, value),) = dice.count.conditions()
         text += f"{sign[0]}{value}" if sign != "<=" and dice.is_lone_d20 else f"cs{sign}{value}"
@@ -129,7 +128,10 @@ def _condition_notation(name: str, sign: str, value: int) -> str:
     return f"{name}{value}" if sign == "=" and value >= 0 else f"{name}{sign}{value}"
 
 
-def _keep_notation(keep: Keep) -> str:
+def keep_notation(keep: Keep | None) -> str:
+    """Such as "kh3" or "dh1dl1", and "" if every value is kept."""
+    if not keep:
+        return ""
     return "".join([f"{name}{amount}" for name, amount in zip(_KEEP_SPELLINGS, keep, strict=True) if amount])
 
 
