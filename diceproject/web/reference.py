@@ -13,8 +13,8 @@ from markdown_it.token import Token
 
 from mcpbridge import guide
 from rolls.campaigns import callers
+from tables.engine.ranges import format_range
 from tables.engine.table import Table
-from tables.engine.textform import format_range
 from tables.models import RandomTable
 from tables.storage.finder import TableFinder
 

@@ -14,7 +14,7 @@ from rolls.campaigns import callers
 from rolls.campaigns.access import Caller
 from rolls.campaigns.models import Campaign
 from rolls.campaigns.scoping import ScopedAdmin, filtered_campaign
-from tables.engine.checks import Problem
+from tables.engine.entry_checks import Problem
 from tables.models import RandomTable
 
 

@@ -17,8 +17,8 @@ from rolls.core.errors import NotFound, Refusal
 from rolls.core.limits import MAX_LABEL_LENGTH, MAX_PDF_BYTES
 from tables import formats
 from tables.admin.base import BaseTableAdmin, editor_url, named_campaign
+from tables.engine.ranges import format_range
 from tables.engine.table import Row
-from tables.engine.textform import format_range
 from tables.formats.naming import slug
 from tables.models import ImportPreview
 from tables.services import transfer

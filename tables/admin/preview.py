@@ -16,12 +16,14 @@ from rolls.core.errors import Refusal
 from rolls.core.randomness import Stream
 from rolls.core.text import shorten
 from tables import formats
-from tables.engine.checks import Problem, row_chances
+from tables.engine.checks import row_chances
 from tables.engine.compiled import Compiled
+from tables.engine.entry_checks import Problem
 from tables.engine.links import links_of
 from tables.engine.placeholders import spans
+from tables.engine.ranges import format_range
 from tables.engine.table import Row, Table
-from tables.engine.textform import LooksPasted, TextError, format_range, read_text, row_lines
+from tables.engine.textform import LooksPasted, TextError, read_text, row_lines
 from tables.engine.variables import read_inputs
 from tables.models import RandomTable
 from tables.services.listing import as_inputs

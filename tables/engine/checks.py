@@ -9,15 +9,14 @@ from typing import TYPE_CHECKING
 from rolls.core.errors import OverLimit, Refusal
 from rolls.core.randomness import Stream
 from rolls.dice import DiceBudget, ParsedRoll, roll_total
+from tables.engine.arithmetic import parse_die
 from tables.engine.compiled import Compiled, View
 from tables.engine.english import listed
-from tables.engine.entry_checks import Problem as Problem
-from tables.engine.entry_checks import entry_problems
+from tables.engine.entry_checks import Problem, entry_problems
 from tables.engine.links import Graph
 from tables.engine.range_map import ENDLESS, RangeMap, Span
 from tables.engine.ranges import format_range
 from tables.engine.table import Table
-from tables.engine.template import parse_die
 from tables.engine.wheel import whole_weights
 
 if TYPE_CHECKING:

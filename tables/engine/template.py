@@ -9,8 +9,7 @@ from rolls.core.errors import OverLimit, Refusal
 from rolls.core.limits import MAX_DRAWS, MAX_ID_LENGTH, MAX_REFERENCE_DEPTH, MAX_RESULT_LENGTH
 from rolls.core.text import choices_hint, require_storable, shorten
 from rolls.dice import ParsedRoll
-from tables.engine.arithmetic import parse_die as parse_die
-from tables.engine.arithmetic import require_count, whole_number
+from tables.engine.arithmetic import parse_die, require_count, whole_number
 from tables.engine.conditions import condition
 from tables.engine.parts import (
     Amount,
@@ -24,8 +23,6 @@ from tables.engine.parts import (
     Variable,
     placeholders,
 )
-from tables.engine.parts import can_be_blank as can_be_blank
-from tables.engine.placeholders import escape as escape
 from tables.engine.placeholders import is_closed, shown, spans, split_at_pipes, split_weight, unescape
 from tables.engine.table import Table
 from tables.engine.wheel import whole_weights

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from rolls.core.errors import Refusal
 from rolls.core.limits import MAX_TABLE_ROWS
 from rolls.core.text import require_storable, shorten
+from tables.engine.arithmetic import parse_die
 from tables.engine.parts import Template
 from tables.engine.pastes import BARE_RANGES, kind_of_paste
 from tables.engine.placeholders import (
@@ -22,10 +23,8 @@ from tables.engine.placeholders import (
     shown,
     split_at_pipes,
 )
-from tables.engine.ranges import LEADING_RANGE, read_range
-from tables.engine.ranges import format_range as format_range
+from tables.engine.ranges import LEADING_RANGE, format_range, read_range
 from tables.engine.table import Row, Table
-from tables.engine.template import parse_die
 from tables.engine.validation import WEIGHT_HINT, parse_row, require_row_count, require_valid_columns
 
 _GUARD = "\\&"

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from rolls.core.errors import Refusal
+from tables.engine.arithmetic import parse_die
 from tables.engine.table import Range
-from tables.engine.template import parse_die
 from tables.formats.draft import Draft
 from tables.formats.ranges import extent
 

@@ -6,8 +6,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from rolls.core.errors import Refusal
-from tables.engine.placeholders import is_closed, spans
-from tables.engine.template import escape, parse_template
+from tables.engine.placeholders import escape, is_closed, spans
+from tables.engine.template import parse_template
 from tables.formats.dice import DICE, bounds, spelled_plainly
 
 PLACEHOLDER = re.compile(r"\{\{[a-z]{2,5}[:|](?:[^{}\n]|\{\{?[^{}\n]{0,200}+\}\}?){1,500}+\}\}")

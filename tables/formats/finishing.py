@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from rolls.core.errors import OverLimit
 from rolls.core.limits import MAX_LABEL_LENGTH, MAX_RESULT_LENGTH
 from rolls.core.text import shorten
+from tables.engine.arithmetic import parse_die
 from tables.engine.table import Row, Table
-from tables.engine.template import TABLE_ID, parse_die
+from tables.engine.template import TABLE_ID
 from tables.engine.validation import column_key, parse_row, require_row_count, require_valid_columns
 from tables.formats.dice import settle_die
 from tables.formats.draft import Draft

@@ -16,8 +16,8 @@ from rolls.core.text import choices_hint, shorten
 from rolls.operations.arguments import Arguments, ShortText
 from rolls.operations.operation import Answer, as_data, first_page, operation
 from tables.engine.links import Graph, Inputs
+from tables.engine.ranges import format_range
 from tables.engine.table import LARGE_SET, Row, Table
-from tables.engine.textform import format_range
 from tables.models import RandomTable, TableQuerySet, split_tags
 from tables.storage.finder import TableFinder
 

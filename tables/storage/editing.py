@@ -9,8 +9,9 @@ from rolls.campaigns.services import save_checked
 from rolls.core.errors import Conflict, Refusal
 from rolls.core.limits import MAX_ID_LENGTH, MAX_LABEL_LENGTH
 from rolls.core.text import shorten
-from tables.engine.checks import Problem, check
+from tables.engine.checks import check
 from tables.engine.compiled import Compiled
+from tables.engine.entry_checks import Problem
 from tables.engine.links import Graph, Links, links_of
 from tables.engine.template import rename_references
 from tables.models import RandomTable, TableVersion

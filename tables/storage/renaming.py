@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from rolls.core.limits import MAX_RESULT_LENGTH
 from rolls.core.text import shorten
-from tables.engine.checks import Problem
+from tables.engine.entry_checks import Problem
 from tables.engine.links import Links, reaches
 from tables.engine.template import rename_references
 from tables.engine.textform import parse_text

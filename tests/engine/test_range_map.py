@@ -3,8 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rolls.dice.odds.totals import totals
+from tables.engine.arithmetic import parse_die
 from tables.engine.range_map import RangeMap
-from tables.engine.template import parse_die
 
 ENDS = st.none() | st.integers(-5, 30)
 RANGES = st.tuples(ENDS, ENDS).filter(lambda ends: None in ends or ends[0] <= ends[1])

@@ -9,9 +9,10 @@ from rolls.core.randomness import Stream
 from rolls.log.proof import trail_matches
 from tables.engine.compiled import Compiled
 from tables.engine.draw import draw
+from tables.engine.placeholders import escape
 from tables.engine.remaining import Remaining
 from tables.engine.table import Row, Table
-from tables.engine.template import TABLE_ID, escape, references, rename_references
+from tables.engine.template import TABLE_ID, references, rename_references
 from tables.engine.textform import parse_text
 
 

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from tables.engine.placeholders import escape
+from tables.engine.ranges import format_range
 from tables.engine.table import Row, Table
-from tables.engine.template import escape
-from tables.engine.textform import LooksPasted, TextError, format_range, format_text, parse_text, row_lines
+from tables.engine.textform import LooksPasted, TextError, format_text, parse_text, row_lines
 
 
 def test_a_weighted_table():

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from rolls.core.errors import Refusal
 from tables.engine.checks import row_chances
+from tables.engine.placeholders import escape
 from tables.engine.table import Row, Table
-from tables.engine.template import escape
 from tables.engine.textform import format_text, parse_text
 from tables.formats import EXPORT_FORMATS, export, read_file
 

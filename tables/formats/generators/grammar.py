@@ -9,8 +9,9 @@ from uuid import uuid4
 
 from rolls.core.errors import Refusal
 from rolls.core.text import shorten
+from tables.engine.parts import can_be_blank
 from tables.engine.table import Row
-from tables.engine.template import can_be_blank, parse_template
+from tables.engine.template import parse_template
 from tables.formats.dice import plain_die
 from tables.formats.draft import Draft
 from tables.formats.entries import Link, Target, links_in, replace_links, unsupported

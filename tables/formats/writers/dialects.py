@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from rolls.core.errors import Refusal
 from rolls.dice.tree import Bracket, Dice, Group, Keep, Match, Negative, Node, Number, Product, Sum
-from tables.engine.template import parse_die
+from tables.engine.arithmetic import parse_die
 
 _DIGIT_DICE = {"66": "1d6*10+1d6", "666": "1d6*100+1d6*10+1d6"}
 
