@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.backends.utils import CursorWrapper
 from django.utils import timezone
 
-from rolls.campaigns.access import Caller, Power, Role
+from rolls.campaigns.access import Caller, Role
 from rolls.campaigns.models import GUESTS
 from rolls.campaigns.services import start_session
 from rolls.core.errors import Refusal
@@ -100,21 +100,6 @@ class Ledger:
         if roll.is_over_budget:
             raise logged_as(roll, packing.too_large())
         return roll
-
-    def refresh(self, roll: Roll) -> bool:
-        """Reads again what can change about a stored roll, and returns whether the roll is still there."""
-        if state := statements.roll_state(self._cursor, roll.pk):
-            roll.secret, roll.void_reason, roll.amendment = state
-        return state is not None
-
-    def mark_followed(self, roll: Roll, caller: Caller, *, in_secret: bool) -> int | None:
-        """Has open pages draw its card again. Returns the first roll that already follows it, as `caller` sees it."""
-        statements.count_as_amended(self._cursor, self.campaign_id, roll.pk, openly=not in_secret)
-        if roll.amendment is None:
-            return None
-        sees_all = caller.may(Power.SEE_SECRETS)
-        waiting = (it.number for it in self._unsaved if it.follows == roll.number and (sees_all or not it.secret))
-        return statements.first_follower(self._cursor, self.campaign_id, roll.number, sees_all) or next(waiting, None)
 
     def find_request(self, request_key: str) -> Roll | None:
         """The roll that an earlier try of the same request made."""

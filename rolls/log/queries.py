@@ -10,7 +10,8 @@ from django.db.models import F, Q, QuerySet
 from rolls.campaigns.access import Caller, Power
 from rolls.campaigns.models import Campaign
 from rolls.core.errors import Conflict, NotFound, Refusal
-from rolls.log import reading, statements
+from rolls.log import reading
+from rolls.log.amendments import count_as_amended
 from rolls.models import Roll, WordIndex, person_named
 from rolls.search import terms
 from rolls.search.blocks import Term
@@ -183,11 +184,10 @@ def _carry_secrecy(roll: Roll) -> None:
             amend(follower, secret=True)
         _hide_as_a_source(roll)
     if roll.follows:
-        rolls = rolls.only("pk")
+        rolls = rolls.only("number")
         next_tries = rolls.filter(follows=roll.follows, number__gt=roll.number)[:1]
-        with connection.cursor() as cursor:
-            for linked in (*rolls.filter(number=roll.follows), *next_tries):
-                statements.count_as_amended(cursor, roll.campaign_id, linked.pk, openly=True)
+        for linked in (*rolls.filter(number=roll.follows), *next_tries):
+            count_as_amended(roll.campaign_id, {linked.number: True})
 
 
 def _hide_as_a_source(roll: Roll) -> None:
@@ -196,8 +196,7 @@ def _hide_as_a_source(roll: Roll) -> None:
             was_open = not entry.secret
             entry.data, entry.secret = data, entry.secret or records.is_all_secret(data)
             entry.save()
-            with connection.cursor() as cursor:
-                statements.count_as_amended(cursor, roll.campaign_id, entry.pk, openly=was_open)
+            count_as_amended(roll.campaign_id, {entry.number: was_open})
 
 
 def _as_players_see_it(roll: Roll) -> tuple[object, ...]:

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from django.db import connection
 from django.db.backends.utils import CursorWrapper
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 
-from rolls.log import packing
 from rolls.models import Roll
 
 _MOST_DELETED_AT_ONCE = 300  # more than a commit adds
@@ -20,7 +19,6 @@ _values = attrgetter(*_PLAIN_COLUMNS, "stored_data", "stored_brief")
 _COLUMNS = [*_PLAIN_COLUMNS, "data", "brief", "created_at"]
 _INSERT = f"INSERT INTO rollbook_roll ({', '.join(_COLUMNS)})"
 _INSERT_ONE = f"{_INSERT} VALUES ({', '.join('%s' for _ in _COLUMNS)})"
-_TO_FOLLOW = ("id", "kind", "secret", "who", "label", "seed", "seed_chosen", "void_reason")
 
 
 class LockedCampaign(NamedTuple):
@@ -74,49 +72,3 @@ def delete_rolls_up_to(cursor: CursorWrapper, campaign_id: int, number: int) -> 
         "(SELECT id FROM rollbook_roll WHERE campaign_id = %s AND number <= %s ORDER BY number LIMIT %s)",
         [campaign_id, number, _MOST_DELETED_AT_ONCE],
     )
-
-
-def roll_to_follow(campaign_id: int, number: int) -> Roll | None:
-    """It has only the fields that a reroll reads, so it must not be saved."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT CAST(data AS TEXT), {', '.join(_TO_FOLLOW)} FROM rollbook_roll "
-            "WHERE campaign_id = %s AND number = %s",
-            [campaign_id, number],
-        )
-        row = cursor.fetchone()
-    if row is None:
-        return None
-    data, *values = row
-    return Roll(number=number, data=packing.unpacked(from_json(data)), **dict(zip(_TO_FOLLOW, values, strict=True)))
-
-
-def roll_state(cursor: CursorWrapper, roll_id: int) -> tuple[bool, str, int | None] | None:
-    """Whether a roll is secret, why it is void, and its last amendment."""
-    cursor.execute("SELECT secret, void_reason, amendment FROM rollbook_roll WHERE id = %s", [roll_id])
-    row = cursor.fetchone()
-    return (bool(row[0]), row[1], row[2]) if row else None
-
-
-def count_as_amended(cursor: CursorWrapper, campaign_id: int, roll_id: int, *, openly: bool) -> None:
-    """Gives a roll the next amendment's number, so that live pages draw it again: players' too, if `openly`."""
-    cursor.execute(
-        "UPDATE rollbook_campaign SET last_amendment = last_amendment + 1, "
-        "last_open_amendment = last_open_amendment + %s WHERE id = %s RETURNING last_amendment, last_open_amendment",
-        [1 if openly else 0, campaign_id],
-    )
-    amendment, open_amendment = cursor.fetchone()
-    cursor.execute(
-        "UPDATE rollbook_roll SET amendment = %s, open_amendment = COALESCE(%s, open_amendment) WHERE id = %s",
-        [amendment, open_amendment if openly else None, roll_id],
-    )
-
-
-def first_follower(cursor: CursorWrapper, campaign_id: int, number: int, with_secrets: bool) -> int | None:
-    cursor.execute(
-        "SELECT number FROM rollbook_roll WHERE campaign_id = %s AND follows = %s AND (%s OR NOT secret) "
-        "ORDER BY number LIMIT 1",
-        [campaign_id, number, with_secrets],
-    )
-    row = cursor.fetchone()
-    return row[0] if row else None

@@ -11,7 +11,7 @@ from rolls.campaigns.access import Caller, Power
 from rolls.core.errors import Conflict, NotFound, OverLimit, Refusal
 from rolls.dice.following import additions
 from rolls.dice.following.chain import Chain, Step, awaits_damage, replayed
-from rolls.log import proof, statements
+from rolls.log import following, proof
 from rolls.log.entries import why_not_followed
 from rolls.log.ledger import Ledger
 from rolls.log.snapshots import Factor
@@ -46,7 +46,7 @@ class Rerolled(DiceRolled):
 @operation(Power.FOLLOW, Effect.LOGS)
 def reroll(caller: Caller, args: RerollArguments) -> Commit[Rerolled]:
     """Follow a logged roll: reroll `dice` (positions, from 1), `add` to it ('1d6', 'Mira: 1d6'), or push it."""
-    first = statements.roll_to_follow(caller.campaign_id, args.number)
+    first = following.roll_to_follow(caller.campaign_id, args.number)
     if first is None:
         raise _missing(args.number)
     if refusal := why_not_followed(first, caller):
@@ -95,6 +95,10 @@ class _Follower:
     history: dict[str, Any]
     names: dict[str, Any]
 
+    @property
+    def followed(self) -> following.Followed:
+        return following.Followed(self.first.number, self.caller.may(Power.SEE_SECRETS))
+
     def draft(self, chain: Chain, factors: list[Factor]) -> Roll:
         roll = self._logged().draft(self.caller, Roll.Kind.DICE, self._snapshot(chain, factors), self.throw.stream)
         # Whoever chose the earlier seed chose the dice that stand.
@@ -105,7 +109,7 @@ class _Follower:
         """Returns the first roll that already follows the same one."""
         self._require_unchanged(ledger)
         roll.secret = self.args.secret or self.first.secret
-        earlier = ledger.mark_followed(self.first, self.caller, in_secret=roll.secret)
+        earlier = ledger.companion(following.FollowedRolls).follow(self.followed, in_secret=roll.secret)
         ledger.add(roll)
         return earlier
 
@@ -124,8 +128,9 @@ class _Follower:
 
     def _require_unchanged(self, ledger: Ledger) -> None:
         """The roll was read before the campaign was locked, and may have been hidden, voided or deleted since."""
-        if not ledger.refresh(self.first):
+        if not (current := ledger.companion(following.FollowedRolls).current(self.followed)):
             raise _missing(self.first.number)
+        self.first.secret, self.first.void_reason = current.secret, current.void_reason
         if refusal := why_not_followed(self.first, self.caller):
             raise refusal
 
