@@ -9,17 +9,18 @@ import django
 from django.apps import apps
 from django.core.management import call_command
 from django.db import DatabaseError, connection, transaction
-from django.db.migrations.executor import MigrationExecutor
 from django.db.models.signals import pre_migrate
 
 from diceproject.backup import contents, schema
 from diceproject.backup.files import make_safety_copy
 from diceproject.configuration import locked_data_dir
+from diceproject.loading import without_garbage_collection
 from rolls.core.errors import SetupError
 
 _SETUP_LOCK = int.from_bytes(b"rollbook")  # any number that PostgreSQL's other users will not pick
 
 
+@without_garbage_collection()
 def load_django() -> None:
     # An editor may start `rollbook stdio` in another project's environment, so any other value is replaced.
     os.environ["DJANGO_SETTINGS_MODULE"] = "diceproject.settings"
@@ -33,14 +34,9 @@ def prepare() -> None:
     with setting_up():
         if not schema.own_tables():
             schema.create()
-        elif _has_migrations_to_run():
+        elif schema.has_migrations_to_run():
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
         add_first_data()
-
-
-def _has_migrations_to_run() -> bool:
-    executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
 def prepare_if_new() -> None:

@@ -1,6 +1,7 @@
 """The models as they stood after some set of migrations, and the way from there to today's."""
 
 from collections.abc import Iterable
+from pkgutil import iter_modules
 
 from django.apps import apps
 from django.core.management.sql import emit_post_migrate_signal
@@ -35,6 +36,13 @@ def _known_migrations() -> set[MigrationName]:
 
 def applied_migrations() -> list[MigrationName]:
     return sorted(MigrationRecorder(connection).applied_migrations())
+
+
+def has_migrations_to_run() -> bool:
+    """Goes by the files' names. Every start asks, and Django's own check would import each migration."""
+    folders = {app.label: f"{app.path}/migrations" for app in apps.get_app_configs()}
+    on_disk = {(label, module.name) for label, folder in folders.items() for module in iter_modules([folder])}
+    return not on_disk.issubset(applied_migrations())
 
 
 def applied_models() -> Models:

@@ -50,7 +50,7 @@ def _add_commands(commands: Any) -> None:
     _add(commands, "odds", "dice:odds", "Chart a roll's exact odds.", json, usage="rollbook odds NOTATION [--json]")
 
     summary = "Reroll, push or add to a roll in the log."
-    command = _add(commands, "reroll", "rerolls:reroll", summary, seed, json, campaign)
+    command = _add(commands, "reroll", "campaigns:reroll", summary, seed, json, campaign)
     command.add_argument("number", metavar="NUMBER", type=int)
     command.add_argument("--dice", metavar="1,3", help="the positions of the dice to throw again")
     command.add_argument("--add", metavar="NOTATION", help="such as 1d6; write --add=-1d4 to take away")

@@ -8,6 +8,7 @@ from argparse import Namespace
 from django.core.management import execute_from_command_line
 
 from diceproject import configuration, install
+from diceproject.server import presence, runner
 from rolls.core.errors import SetupError
 
 MAX_WORKERS = 64
@@ -20,8 +21,6 @@ _RUN_UNPREPARED = {
 
 
 def serve(args: Namespace) -> None:
-    from diceproject.server import presence, runner
-
     if args.workers not in map(str, range(1, MAX_WORKERS + 1)):
         raise SetupError(f"--workers is {args.workers!r}.", f"Give a whole number from 1 to {MAX_WORKERS}.")
     # uvicorn answers the calls in flight and then raises the signal again, which would read as a failure.

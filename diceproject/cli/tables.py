@@ -5,8 +5,7 @@ from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
-from rolls.campaigns import callers
-from rolls.campaigns.access import Caller
+from diceproject.cli.campaigns import gm_of, print_answer
 from rolls.core.errors import Refusal
 from rolls.core.limits import MAX_PDF_BYTES
 from rolls.operations.operation import as_json
@@ -14,14 +13,9 @@ from tables.services.draws import roll_table
 from tables.services.transfer import ImportArguments, export_tables, run_import
 
 
-def _gm(args: Namespace) -> Caller:
-    return callers.for_shell("Command line", args.campaign)
-
-
 def draw(args: Namespace) -> None:
     options = {name: getattr(args, name) for name in ("table", "count", "modifier", "column", "seed", "total")}
-    drawn = roll_table(_gm(args), options | {"inputs": _inputs(args.input)})
-    print(as_json(drawn).decode() if args.json else drawn.as_text())
+    print_answer(roll_table(gm_of(args), options | {"inputs": _inputs(args.input)}), args)
 
 
 def _inputs(written: list[str]) -> dict[str, str]:
@@ -38,16 +32,18 @@ def import_files(args: Namespace) -> None:
     options = {name: getattr(args, name) for name in ("dry_run", "existing", "roll_dice", "links", "pages", "only")}
     files = [_read(name) for name in args.files]
     on_page, on_table = partial(_show_progress, "Reading page"), partial(_show_progress, "Checking table")
-    imported = run_import(_gm(args), ImportArguments.read({"files": files, **options}), on_page, on_table)
+    imported = run_import(gm_of(args), ImportArguments.read({"files": files, **options}), on_page, on_table)
     if args.json:
         print(as_json(imported).decode())
         return
+    fate = {"replace": "replaces the one there", "skip": "skipped"}.get(args.existing, "the id is taken")
     for table in imported.tables:
-        fate = {"replace": "replaces the one there", "skip": "skipped"}.get(args.existing, "the id is taken")
         page = f", page {table.page}" if table.page else ""
         rows = "1 row" if len(table.entries) == 1 else f"{len(table.entries):,} rows"
-        print(f"{table.id}: {table.title} ({table.dice or 'weighted'}, {rows}{page})", end="")
-        print(f": {fate}" if table.exists else "", *(f"  {problem}" for problem in table.problems), sep="\n")
+        line = f"{table.id}: {table.title} ({table.dice or 'weighted'}, {rows}{page})"
+        print(f"{line}: {fate}" if table.exists else line)
+        for problem in table.problems:
+            print(f"  {problem}")
     print(*imported.notes, "Nothing was saved: this was a dry run." if args.dry_run else "Done.", sep="\n")
 
 
@@ -67,13 +63,16 @@ def _show_progress(doing: str, done: int, total: int) -> None:
 
 def export(args: Namespace) -> None:
     download = export_tables(
-        _gm(args), {"tables": ",".join(args.tables), "format": args.format, "with_used": args.with_used}
+        gm_of(args), {"tables": ",".join(args.tables), "format": args.format, "with_used": args.with_used}
     )
     for note in download.notes:
         print(note, file=sys.stderr)
     if download.filename.endswith(".zip") and not args.output and sys.stdout.isatty():
         raise Refusal("That format makes a zip of several tables.", f"Add --output {download.filename}.")
     try:
-        (args.output.write_bytes if args.output else sys.stdout.buffer.write)(download.data)
+        if args.output:
+            args.output.write_bytes(download.data)
+        else:
+            sys.stdout.buffer.write(download.data)
     except OSError as error:
         raise Refusal(f"Cannot write the export: {error.strerror}.") from None
