@@ -31,6 +31,15 @@ def unpack(data: bytes, limit: int) -> list[tuple[str, bytes]]:
         return [(member.filename, _read(archive, member)) for member in archive.infolist() if not member.is_dir()]
 
 
+def unpacked_size(data: bytes) -> int:
+    """The size of any file, with that of its members if it is a zip, as office files are."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return max(len(data), sum(member.file_size for member in archive.infolist()))
+    except _DAMAGE:
+        return len(data)
+
+
 def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     with archive.open(member) as file:
         return file.read(member.file_size + 1)  # with a size, no more than that is ever inflated

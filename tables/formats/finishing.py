@@ -1,9 +1,9 @@
 """From drafts to valid tables: the steps that are the same for every format."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from rolls.core.errors import OverLimit
+from rolls.core.errors import OverLimit, Refusal
 from rolls.core.limits import MAX_LABEL_LENGTH, MAX_RESULT_LENGTH
 from rolls.core.text import shorten
 from tables.engine.arithmetic import parse_die
@@ -13,17 +13,39 @@ from tables.engine.validation import column_key, parse_row, require_row_count, r
 from tables.formats.dice import settle_die
 from tables.formats.draft import Draft
 from tables.formats.entries import as_template, replace_links, with_dice_rolled
-from tables.formats.limits import require_few_pieces
+from tables.formats.limits import MAX_TABLES, require_few_pieces
 from tables.formats.naming import Ids, slug, stated_id, title_from_name, title_of
 from tables.formats.ranges import in_context, write_range
 from tables.formats.remarks import note_unused_weights
 from tables.formats.results import Found
-from tables.formats.source import naming
+from tables.formats.source import Source, naming
 
 _MOST_NOTES = 50
 
 
-def give_titles(drafts: Sequence[Draft], file_stem: str) -> None:
+def settle_drafts(drafts: list[Draft], source: Source) -> list[Draft]:
+    """Gives the drafts of one file their titles and dice, and keeps those that have rows."""
+    require_few_pieces(len(drafts), "tables", MAX_TABLES)
+    _give_titles(drafts, source.stem)
+    for draft in drafts:
+        title = shorten(draft.details["title"])
+        with naming(title if len(drafts) > 1 else ""):
+            require_row_count(len(draft.rows) or 1)
+            _settle_rows(draft)
+            _require_within_limits(replace_links(cell) for row in draft.rows for cell in row.cells)
+        if not draft.rows:
+            source.notes.append(f"Passed over “{title}”: it has no entries.")
+    if not (kept := [draft for draft in drafts if draft.rows]):
+        raise Refusal(
+            " ".join(["No random table was found.", *(shorten(note, 300) for note in brief(source.notes)[:5])]),
+            "A table needs entries, with a column of ranges or weights if it has several columns.",
+        )
+    if len(kept) == 1:
+        kept[0].keys.append(source.stem)  # A link to the file can only mean this table.
+    return kept
+
+
+def _give_titles(drafts: Sequence[Draft], file_stem: str) -> None:
     """Tables that share a heading take their titles from their headers."""
     headings = Counter(draft.heading for draft in drafts)
     for draft in drafts:
@@ -71,7 +93,7 @@ def give_ids(drafts: Sequence[Draft]) -> None:
             draft.notes.append(f"The id {shorten(stated)} is taken or not valid, so this table has {draft.id}.")
 
 
-def settle_rows(draft: Draft) -> None:
+def _settle_rows(draft: Draft) -> None:
     if draft.exact:
         return
     if draft.ranges:
@@ -88,8 +110,7 @@ def settle_rows(draft: Draft) -> None:
 
 
 def finish(draft: Draft, *, roll_dice_in_text: bool) -> Found:
-    require_row_count(len(draft.rows))
-    _require_within_limits(draft)
+    """Makes a table of a draft whose links have become references."""
     note_unused_weights(draft)
     if not draft.exact:
         draft.columns = _column_names(draft.columns)
@@ -98,20 +119,21 @@ def finish(draft: Draft, *, roll_dice_in_text: bool) -> Found:
         draft.rows = [_with_templates(row, draft.notes) for row in draft.rows]
     if roll_dice_in_text:
         draft.rows = [row._replace(cells=tuple(map(with_dice_rolled, row.cells))) for row in draft.rows]
-        _require_within_limits(draft)
+    _require_within_limits(cell for row in draft.rows for cell in row.cells)
     table = Table(rows=tuple(draft.rows), dice=draft.dice, columns=draft.columns, **draft.details)
     _require_valid(table)
     return Found(table, brief(draft.notes), sorted(set(draft.details) - draft.guessed), draft.page)
 
 
-def _require_within_limits(draft: Draft) -> None:
+def _require_within_limits(cells: Iterable[str]) -> None:
     """Refuses at once what would otherwise be refused only after long work."""
-    cells = [cell for row in draft.rows for cell in row.cells]
-    require_few_pieces(sum(cell.count("{{") for cell in cells), "placeholders")
-    if len(longest := max(cells, key=len, default="")) > MAX_RESULT_LENGTH:
-        raise OverLimit(
-            f"The entry “{shorten(longest)}” has more than {MAX_RESULT_LENGTH:,} characters.", "Shorten it."
-        )
+    placeholders = 0
+    for cell in cells:
+        if len(cell) > MAX_RESULT_LENGTH:
+            message = f"The entry “{shorten(cell)}” has more than {MAX_RESULT_LENGTH:,} characters."
+            raise OverLimit(message, "Shorten it.")
+        placeholders += cell.count("{{")
+    require_few_pieces(placeholders, "placeholders")
 
 
 def brief(notes: Sequence[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -30,6 +30,7 @@ _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff]")
 _INVISIBLE = re.compile("\xad\n(?=[^\\W\\d])|[\ufeff\u200b\xad]")
 _FENCED = re.compile(r"\s*+```\w*+ *+\n(.*)\n```\s*+", re.DOTALL)
+_LONGEST_NAME = 255  # No file system allows more.
 _YAML_SUFFIXES = (".yaml", ".yml")
 _FOUNDRY_YAML = re.compile(r"^results: *\n\s*+- +\w+:", re.MULTILINE)
 _JSON_START = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+(?:\{\s*+"|"))')
@@ -42,6 +43,15 @@ def scrub(text: str) -> str:
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def _path(name: str) -> PureWindowsPath:
+    return PureWindowsPath(name[-_LONGEST_NAME:])  # This kind of path takes either slash.
+
+
+def stem_of(name: str) -> str:
+    """A file's name without its folders and its suffix."""
+    return one_line(scrub(_path(name).stem))
 
 
 def _likeliest_encoding(data: bytes) -> str | None:
@@ -75,20 +85,22 @@ class Source:
     name: str  # empty for a paste
     data: bytes
     notes: list[str] = field(default_factory=list)
-    pages: str = ""  # of a PDF, as in "12-14, 30"
-    progress: Callable[[int, int], None] | None = None  # told which page is being read, and of how many
 
     @property
     def is_pdf(self) -> bool:
         return self.suffix == ".pdf" or self.data.startswith(b"%PDF-")
 
     @property
+    def base_name(self) -> str:
+        return _path(self.name).name
+
+    @property
     def suffix(self) -> str:
-        return PureWindowsPath(self.name).suffix.lower()  # this kind of path takes either slash
+        return _path(self.name).suffix.lower()
 
     @property
     def stem(self) -> str:
-        return one_line(scrub(PureWindowsPath(self.name).stem))
+        return stem_of(self.name)
 
     @cached_property
     def _decoded(self) -> str:

@@ -3,8 +3,7 @@
 import pytest
 
 from rolls.core.errors import OverLimit, Refusal, TooLarge
-from tables.formats import read_files
-from tables.formats.pdf import process
+from tables.formats import process, read_files
 from tables.formats.pdf.selection import chosen_pages
 from tests.support.pdfs import Sheet, gazetteer, numbered, pdf
 
@@ -57,3 +56,8 @@ def test_a_reader_that_hangs_is_stopped(monkeypatch):
     monkeypatch.setattr(process, "SECONDS_FOR_A_PAGE", 0)
     with pytest.raises(Refusal, match="too intricate"):
         read_files([("book.pdf", gazetteer())])
+
+
+def test_a_choice_of_pages_that_is_too_long_for_a_command_line_is_refused():
+    with pytest.raises(OverLimit, match="choice of pages"):
+        read_files([("book.pdf", gazetteer())], pages="1," * 100_000)

@@ -7,8 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rolls.core.errors import Refusal
-from tables.formats import read_files
-from tables.formats.pdf import process, worker
+from tables.formats import process, read_files, worker
 from tables.formats.ranges import write_range
 from tests.support.pdfs import Sheet, numbered, pdf
 
@@ -33,8 +32,13 @@ any_order = pytest.mark.parametrize("order", ["as written", "by columns", "acros
 
 @pytest.fixture(autouse=True, scope="module")
 def in_this_process():
+    def messages(job, data):
+        sent = []
+        worker.read(job, io.BytesIO(data), sent.append)
+        yield from sent
+
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(process, "find_tables", lambda source: worker.find(io.BytesIO(source.data), source.pages))
+        patch.setattr(process, "messages", messages)
         yield
 
 

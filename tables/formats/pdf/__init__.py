@@ -1,22 +1,9 @@
-"""Dice tables in a PDF, found by where the words stand on the page.
+"""Dice tables in a PDF, found by where the words stand on the page. `book.py` takes these steps in turn.
 
-`process` starts `worker` in a process of its own. There, `document` takes the words from each page, `margins` drops the
-running heads, and `runs` finds ranges (`marks`) that ascend at one position. `pieces` gives each run its `columns` and
-`rows`, `breaks` and `captions` find what belongs to it around the page, and `joining` puts together the pieces of one
-table. `across` finds those whose ranges run along the top. Back in the first process, `drafts` keeps the tables that
-are rolled on, and hands their cells to the code that reads every other grid.
+1. `document` takes the words from each page, and `margins` drops the running heads and footers.
+2. `marks` finds the ranges that start a phrase, and `runs` those that ascend one below another.
+3. `pieces` gives each run its `columns` and `rows`. A piece is as much of a table as stands in one place.
+4. `breaks` and `captions` find what belongs to a piece around the page, and `joining` makes tables of the pieces.
+   `across` finds the tables whose ranges run along the top.
+5. `drafts` keeps the tables that are rolled on, and hands their cells to the code that reads every other grid.
 """
-
-from tables.formats.draft import Draft
-from tables.formats.source import Source
-
-
-def claims(source: Source) -> bool:
-    return source.is_pdf
-
-
-def read(source: Source) -> list[Draft]:
-    from tables.formats.pdf.drafts import drafts_of
-    from tables.formats.pdf.process import find_tables
-
-    return drafts_of(find_tables(source), source.notes)

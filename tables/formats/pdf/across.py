@@ -5,7 +5,7 @@ from math import inf
 
 from tables.formats import headers
 from tables.formats.pdf import captions
-from tables.formats.pdf.messages import PrintedTable
+from tables.formats.pdf.findings import PrintedTable
 from tables.formats.pdf.words import Line, Page, lines_of
 from tables.formats.ranges import follows, parse_range
 

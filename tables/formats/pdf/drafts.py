@@ -11,7 +11,7 @@ from tables.formats import headers
 from tables.formats.dice import bounds, find_dice, find_die, usual_die
 from tables.formats.draft import Draft
 from tables.formats.grid import read_grid
-from tables.formats.pdf.messages import Findings, PrintedTable
+from tables.formats.pdf.findings import Findings, PrintedTable
 from tables.formats.pdf.selection import name_pages
 from tables.formats.pdf.words import runs_on_unspaced
 from tables.formats.ranges import end, extent, follows, in_context, mostly_consecutive, start, tile, write_range

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from tables.engine.table import Range
 from tables.formats.dice import bounds, find_die, fits
-from tables.formats.pdf.messages import PrintedTable
+from tables.formats.pdf.findings import PrintedTable
 from tables.formats.pdf.pieces import Piece
 from tables.formats.ranges import end, follows, start, tile
 

@@ -1,4 +1,4 @@
-"""What the process that reads a PDF tells the one that started it."""
+"""What was found on the pages of a PDF, before it is decided which of it is a dice table."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -38,15 +38,3 @@ class Findings:
             self.cell_count += len(table.rows) * len(table.header)
             require_few_pieces(self.cell_count, "cells")
             self.tables.append(table)
-
-
-@dataclass
-class Message:
-    """One line of JSON. There is one for each page, and a last one with the findings or a refusal."""
-
-    page: int = 0  # the one that is being read now
-    done: int = 0
-    total: int = 0
-    findings: Findings | None = None
-    refusal: tuple[str, str] | None = None
-    is_over_limit: bool = False
