@@ -18,10 +18,10 @@ _STAND_INS = ("6", "1", "+1")
 
 
 class Piece(NamedTuple):
-    """A stretch of a computed argument."""
+    """Part of a computed argument: either text that was written there, or the value of a placeholder."""
 
     text: str
-    is_value: bool  # it came from a placeholder, and was not written there
+    is_value: bool
 
 
 def whole_number(text: str) -> int | None:
@@ -30,7 +30,7 @@ def whole_number(text: str) -> int | None:
 
 
 def parse_die(notation: str) -> ParsedRoll:
-    """One roll that gives a number and nothing else."""
+    """Parses a single roll that gives a number, with no label, repeat or target."""
     return _only_plain_roll(parse_formula(notation), notation)
 
 
@@ -48,13 +48,14 @@ def read_amount(pieces: Sequence[Piece]) -> int | ParsedRoll:
     texts = [piece.text for piece in pieces]
     for at, piece in enumerate(pieces):
         if piece.is_value:
-            neighbours = "".join(texts[at - 1 : at])[-1:] + "".join(texts[at + 1 : at + 2])[:1]
-            texts[at] = _as_one_term(piece.text.strip(), touches_dice=any(map(str.isalpha, neighbours)))
+            before = texts[at - 1][-1:] if at > 0 else ""
+            after = texts[at + 1][:1] if at + 1 < len(texts) else ""
+            texts[at] = _as_one_term(piece.text.strip(), touches_dice=before.isalpha() or after.isalpha())
     return _read("".join(texts))
 
 
 def _as_one_term(value: str, *, touches_dice: bool) -> str:
-    """A value cannot change how the notation around it is read: "1+1" times 5 is 10, and -1 is no number of dice."""
+    """Adds brackets, so that a value cannot change how the notation around it is read: "1+1" times 5 must be 10."""
     if whole_number(value) is not None:
         return f"({value})" if touches_dice and not value[0].isdigit() else value
     try:
@@ -78,7 +79,7 @@ def _read(notation: str) -> int | ParsedRoll:
 
 
 def notation_error(template: Template) -> Refusal | None:
-    """Why a computed argument cannot be read as a number, whichever usual numbers its placeholders give."""
+    """Tries a computed argument with a few ordinary numbers for its placeholders. Returns the error if all fail."""
     errors = []
     for number in _STAND_INS:
         try:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from rolls.core.errors import OverLimit, Refusal
+from rolls.core.errors import OverLimit
 from rolls.core.randomness import Stream
 from rolls.dice import DiceBudget, ParsedRoll, roll_total
 from tables.engine.arithmetic import parse_die
@@ -27,15 +27,11 @@ _SHOWN_ROWS = 5
 _SAMPLE_BUDGETS = 10
 
 
-def check(table: Table | Compiled, graph: Graph) -> list[Problem]:
-    """`graph` has the tables that this one can draw from. What it says of this one itself is not used."""
-    try:
-        compiled = table if isinstance(table, Compiled) else Compiled(table)
-    except Refusal as error:
-        return [Problem("invalid", str(error), blocks_save=True)]
-    groups = [*entry_problems(compiled, graph), _again(compiled)]
-    if range_map := compiled.range_map:
-        groups += [_unreachable(range_map), _gaps(range_map), _overlaps(range_map), _ignored_weights(compiled.table)]
+def check(table: Compiled, graph: Graph) -> list[Problem]:
+    """`graph` has the tables that this one can draw from. If it has an older version of this one, that is ignored."""
+    groups = [*entry_problems(table, graph), _again(table)]
+    if range_map := table.range_map:
+        groups += [_unreachable(range_map), _gaps(range_map), _overlaps(range_map), _ignored_weights(table.table)]
     return [problem for group in groups for problem in _first_few(group)]
 
 

@@ -20,7 +20,7 @@ class DrawSource(NamedTuple):
     view: View
     pool: Remaining | None
     chain: tuple[str, ...]  # the tables that led here, ending with this one
-    total: int | None = None  # to read the table at, with no roll
+    total: int | None = None  # if given, the row is looked up at this total and nothing is rolled
 
     @property
     def place(self) -> tuple[str, int]:
@@ -134,6 +134,7 @@ def _pick_total(source: DrawSource, range_map: RangeMap, trail: Trail) -> Choice
 
 
 def _accept(step: StepData, rows: list[int], total: int | None) -> Choice:
+    """Each try enters the trail as a "reroll". This marks the one that gave a row."""
     step["kind"], step["row"] = "row", rows[0]
     if len(rows) > 1:
         step["rows"] = rows
@@ -141,7 +142,7 @@ def _accept(step: StepData, rows: list[int], total: int | None) -> Choice:
 
 
 def require_some_row(table: Compiled, view: View) -> None:
-    """Tells a table that can give nothing from a pool that has run out."""
+    """Refuses a draw for which the table has no row at all, so that this is not reported as an empty pool."""
     if table.wheel(view).size:
         return
     if not table.table.rows:
@@ -166,8 +167,8 @@ def require_possible_total(table: Compiled, total: int, count: int) -> None:
         raise Refusal(f"{table.name} is rolled on {table.table.dice}, which cannot make {total}.", hint)
 
 
-def leaving_rows(pool: Remaining, view: View, later_draws: int) -> View:
-    """Passes over each `again` row that could ask for more rows than the pool can spare."""
+def view_that_saves_rows(pool: Remaining, view: View, later_draws: int) -> View:
+    """Passes over each `again` row that could use up the rows which the call's later draws need."""
     amounts = pool.table.again_amounts
     if view.again or not amounts:
         return view

@@ -35,7 +35,7 @@ Cell = tuple[int, int]  # row and column
 
 
 class View(NamedTuple):
-    """How a draw looks at a table, which decides the rows that can come up."""
+    """The options of a draw that decide which rows can come up, and how likely each is."""
 
     modifier: int = 0
     column: int | None = None  # rows that are blank there are passed over
@@ -60,7 +60,7 @@ class Compiled:
         self.templates = templates or [self._parse_row(index) for index in range(len(table.rows))]
         ranges = [row.range for row in table.rows if row.range]
         self.range_map = RangeMap(parse_die(table.dice), ranges) if table.dice else None
-        # A weak reference, or the table would be a cycle, and stay in memory until the next full collection.
+        # The proxy avoids a reference cycle, which would keep the table in memory until a full garbage collection.
         self.wheel = lru_cache(maxsize=32)(partial(Compiled._wheel, proxy(self)))
         self._with_die = lru_cache(maxsize=8)(self.range_map.with_die) if self.range_map else None
 
@@ -111,7 +111,7 @@ class Compiled:
         most: Counter[int] = Counter()
         for row, _, part in self.each_placeholder():
             if isinstance(part, Reference) and part.table_id is None:
-                most[row] += _most(part.how_many)
+                most[row] += _largest(part.how_many)
         return dict(most)
 
     @cached_property
@@ -121,9 +121,9 @@ class Compiled:
     @property
     def is_generator(self) -> bool:
         """Whether it is a single row of placeholders, such as `npc_full`, which comes out anew at each draw."""
-        return len(self.templates) == 1 and any(
-            not isinstance(part, str) for cell in self.templates[0] for part in cell
-        )
+        if len(self.templates) != 1:
+            return False
+        return any(not isinstance(part, str) for cell in self.templates[0] for part in cell)
 
     @cached_property
     def needed_inputs(self) -> frozenset[str]:
@@ -131,9 +131,10 @@ class Compiled:
         if not self.templates:
             return frozenset()
         needed = set(needed_first(self.templates[0][0]))
-        budget.current().prepare(self._size if needed else 0)
-        for cells in self.templates[1:] if needed else ():
-            needed.intersection_update(needed_first(cells[0]))
+        if needed:
+            budget.current().prepare(self._size)
+            for cells in self.templates[1:]:
+                needed.intersection_update(needed_first(cells[0]))
         return frozenset(needed)
 
     @cached_property
@@ -185,7 +186,7 @@ class Compiled:
         return Wheel(widths)
 
 
-def _most(count: Amount) -> int:
+def _largest(count: Amount) -> int:
     """A count that has no known maximum is taken as one."""
     if isinstance(count, int):
         return count

@@ -26,11 +26,12 @@ def condition(test: Template, branches: list[Template]) -> Condition:
             if all(isinstance(part, str) for part in side) and (error := notation_error(side)):
                 raise Refusal(f"{sign} compares numbers. {error.message}", "To compare text, use =.")
     compares_numbers = sign != "=" or (_may_be_number(left) and _may_be_number(right))
-    return Condition(left, sign, right, compares_numbers, (branches[0], branches[1] if branches[1:] else ()))
+    otherwise = branches[1] if len(branches) == 2 else ()
+    return Condition(left, sign, right, compares_numbers, (branches[0], otherwise))
 
 
 def _split(test: Template) -> tuple[Template, str, Template]:
-    """Splits at the last sign that was written there, so that no value can add one, and a count may come before it."""
+    """Only written text can hold the sign, so a value cannot add one. The last is used, as in `5d6>=5 >= 2`."""
     for pattern in (_SIGN, _VERSUS_ALONE):
         for at, part in reversed(list(enumerate(test))):
             if isinstance(part, str) and (signs := list(pattern.finditer(part))):

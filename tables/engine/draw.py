@@ -17,7 +17,7 @@ from rolls.core.randomness import Stream
 from rolls.core.text import shorten
 from rolls.dice import ParsedRoll
 from tables.engine.arithmetic import Piece, read_amount, require_count, whole_number
-from tables.engine.choose import Choice, DrawSource, choose, leaving_rows, require_possible_total
+from tables.engine.choose import Choice, DrawSource, choose, require_possible_total, view_that_saves_rows
 from tables.engine.compiled import Compiled
 from tables.engine.english import capitalized, listed, with_article
 from tables.engine.parts import Amount, Computed, Condition, Pick, Placeholder, Reference, Template, Total, Variable
@@ -88,6 +88,8 @@ def draw(
 
 
 class _Call:
+    """The state of one call to `draw`: its trail, its variables, and how much of each limit it has used."""
+
     def __init__(self, library: Library, stream: Stream, inputs: Mapping[str, str]) -> None:
         self.trail = Trail(stream)
         self._library = library
@@ -104,7 +106,7 @@ class _Call:
         elif unique:
             source = source._replace(pool=Remaining(source.table))
         for done in range(count):
-            view = source.view if pool is None else leaving_rows(pool, source.view, count - done - 1)
+            view = source.view if pool is None else view_that_saves_rows(pool, source.view, count - done - 1)
             if not (choice := choose(source if view is source.view else source._replace(view=view), self.trail)):
                 raise self._ran_out(source, count, done)
             yield choice
@@ -169,7 +171,7 @@ class _Call:
         return "".join(pieces)
 
     def _measured(self, text: str, start: int) -> str:
-        """Notes that the result has grown to hold `text`, which began when it was `start` long."""
+        """Counts `text` towards the limit on a result's length. `start` is the length from before it was resolved."""
         self._length = start + len(text)
         if self._length > MAX_RESULT_LENGTH:
             raise OverLimit(f"A result may have {MAX_RESULT_LENGTH:,} characters.", "Ask for fewer draws.")

@@ -27,8 +27,8 @@ class Problem:
 
 
 def entry_problems(table: Compiled, graph: Graph) -> list[Iterable[Problem]]:
-    """One group for each kind."""
-    return [*_reference_problems(table, graph), _unset(table, graph), _slips(table)]
+    """The problems come in one group for each kind, so that the caller can show the first few of each."""
+    return [*_reference_problems(table, graph), _unset_variables(table, graph), _likely_mistakes(table)]
 
 
 def _reference_problems(table: Compiled, graph: Graph) -> list[Iterable[Problem]]:
@@ -55,16 +55,16 @@ def _reference_problems(table: Compiled, graph: Graph) -> list[Iterable[Problem]
 def _chain_problems(name: str, named: dict[str, int], patterns: dict[str, int], graph: Graph) -> list[Problem]:
     """Only ids that are named outright stop a save. Where a computed id leads is known only when it is drawn."""
 
-    def surely(table_id: str) -> Iterable[str]:
+    def named_by(table_id: str) -> Iterable[str]:
         return named if table_id == name else graph.links.get(table_id, Links()).ids
 
-    if chain := _cycle(name, surely):
+    if chain := _cycle(name, named_by):
         return [Problem("cycle", cycle_message(chain), named[chain[1]], blocks_save=True)]
-    if chain := _deep_chain(name, surely):
+    if chain := _deep_chain(name, named_by):
         return [Problem("too_deep", depth_message(chain), named[chain[1]])]
     rows = {other: row for pattern, row in reversed(patterns.items()) for other in graph.matching(pattern)} | named
 
-    def maybe(table_id: str) -> Iterable[str]:
+    def reachable_from(table_id: str) -> Iterable[str]:
         if table_id == name:
             return (other for other in rows if other != name or name in patterns)
         links = graph.links.get(table_id, Links())
@@ -73,7 +73,7 @@ def _chain_problems(name: str, named: dict[str, int], patterns: dict[str, int], 
 
     if name in patterns:
         rows[name] = patterns[name]
-    if chain := _cycle(name, maybe):
+    if chain := _cycle(name, reachable_from):
         message = f"A computed id could make a cycle, and such a draw is refused: {' → '.join(chain)}."
         return [Problem("possible_cycle", message, rows[chain[1]])]
     return []
@@ -81,26 +81,31 @@ def _chain_problems(name: str, named: dict[str, int], patterns: dict[str, int], 
 
 def _cycle(start: str, onward: Callable[[str], Iterable[str]]) -> _Chain | None:
     """The shortest chain of references from a table back to itself."""
-    seen, waiting = {start}, deque[_Chain]([(start,)])
-    while waiting:
-        chain = waiting.popleft()
-        for table_id in onward(chain[-1]):
-            if table_id == start:
-                return (*chain, start)
-            if table_id not in seen:
-                seen.add(table_id)
-                waiting.append((*chain, table_id))
-    return None
+    reached_from: dict[str, str] = {}
+    waiting = deque([start])
+    while waiting and start not in reached_from:
+        referrer = waiting.popleft()
+        for table_id in onward(referrer):
+            if table_id not in reached_from:
+                reached_from[table_id] = referrer
+                waiting.append(table_id)
+    if start not in reached_from:
+        return None
+    backwards = [start, reached_from[start]]
+    while backwards[-1] != start:
+        backwards.append(reached_from[backwards[-1]])
+    return tuple(reversed(backwards))
 
 
 def _deep_chain(start: str, onward: Callable[[str], Iterable[str]]) -> _Chain | None:
+    """A chain of references that is longer than a draw may follow, if there is one."""
     chains: dict[str, _Chain] = {start: (start,)}  # one for each table at this depth
     for _ in range(MAX_REFERENCE_DEPTH + 1):
         chains = {table_id: (*chain, table_id) for last, chain in chains.items() for table_id in onward(last)}
     return next(iter(chains.values()), None)
 
 
-def _unset(table: Compiled, graph: Graph) -> Iterator[Problem]:
+def _unset_variables(table: Compiled, graph: Graph) -> Iterator[Problem]:
     unset = [(row, variable.name) for row, variable in unset_variables(table) if variable.default is None]
     others = graph.reached_from(table.name, links_of(table))[1:] if unset else []
     set_by_others = {name for links in others for name in links.sets if name not in links.inputs}
@@ -110,22 +115,18 @@ def _unset(table: Compiled, graph: Graph) -> Iterator[Problem]:
             yield Problem("unset_variable", f"{message} It must come as an input, or from another table.", row)
 
 
-def _slips(table: Compiled) -> Iterator[Problem]:
+def _likely_mistakes(table: Compiled) -> Iterator[Problem]:
     """What is valid as it stands, and probably not what was meant."""
     error_of = cache(notation_error)
     for row, cells in enumerate(table.templates):
         for part in (part for cell in cells for part in all_parts(cell)):
             if isinstance(part, Pick) and len(part.choices) > 1 and (option := _option_in(part.choices[-1])):
-                message = (
-                    f"Row {row + 1} has a pick that ends in {option!r}. A pick takes no options, so it is a choice."
-                )
-                yield Problem("option_in_pick", f"{message} If that is meant, put it first.", row)
+                hint = "A pick takes no options, so it is a choice. If that is meant, put it first."
+                yield Problem("option_in_pick", f"Row {row + 1} has a pick that ends in {option!r}. {hint}", row)
             for template in _numbers_in(part):
                 if error := error_of(template):
-                    message = (
-                        f"Row {row + 1} computes a number that may not be readable. With 6 for each value: {error}"
-                    )
-                    yield Problem("unreadable_number", message, row)
+                    message = f"Row {row + 1} computes a number that may not be readable."
+                    yield Problem("unreadable_number", f"{message} With 6 for each value: {error}", row)
 
 
 def _option_in(choice: Template) -> str | None:

@@ -22,10 +22,10 @@ Inputs = dict[str, str | None]
 
 
 class Links(NamedTuple):
-    """What one table says of others. It is stored, so that these questions need no table to be parsed."""
+    """The tables and variables that one table uses. They are stored with it, so they are known without parsing it."""
 
-    ids: Collection[str] = ()  # those that it names outright
-    patterns: Collection[str] = ()
+    ids: Collection[str] = ()  # the ids that it names outright
+    patterns: Collection[str] = ()  # one for each form that its computed ids can take
     inputs: Mapping[str, str | None] = {}  # the variables that it reads before it sets them
     sets: Collection[str] = ()  # the variables that it sets
 
@@ -63,7 +63,7 @@ def _written_default(default: Template | None) -> str | None:
 
 
 def _merged(inputs: Inputs, name: str, default: str | None) -> str | None:
-    """An input is needed if any of its uses has no default, and has no one default if they differ."""
+    """An input is required if any of its uses has no default. If their defaults differ, none of them is shown."""
     earlier = inputs.get(name, default)
     if earlier is None or default is None:
         return None
@@ -124,7 +124,7 @@ class Graph:
         """The links of a table, then those of each table that a draw from it could reach, the nearest first."""
         found, seen = [links or self.links.get(table_id, Links())], {table_id}
         patterns_seen = set[str]()
-        for each in found:  # it grows as it is read
+        for each in found:  # the loop also visits what it appends
             budget.current().prepare(5 + len(each.ids))
             new_patterns = [pattern for pattern in each.patterns if pattern not in patterns_seen]
             patterns_seen.update(new_patterns)

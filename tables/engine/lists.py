@@ -41,9 +41,10 @@ def _without(table: Table, lines: Sequence[str]) -> list[Row]:
     places = _places(table) if lines else {}
     removed: set[int] = set()
     for line in lines:
-        names = _names_in(line)
-        found = next(filter(None, ([at for at in places.get(name, ()) if at not in removed] for name in names)), None)
-        if not found:
+        for name in _names_in(line):
+            if found := [at for at in places.get(name, ()) if at not in removed]:
+                break
+        else:
             left = {shorten(table.row_text(row), 80) for at, row in enumerate(table.rows) if at not in removed}
             hint = choices_hint(line, left) or "It has no rows left."
             raise Refusal(f"{table.id} has no row {shorten(line)!r}, so nothing was changed.", hint)

@@ -24,7 +24,7 @@ _LOOSE_RANGE = re.compile(rf"{RANGE}(?:[\s.):,;]+|\Z)")
 
 
 def kind_of_paste(lines: Sequence[str]) -> str | None:
-    """What the lines, stripped and none of them blank, were plainly copied from."""
+    """Names the format that the lines were copied from, if that is clear. They must be stripped, and not blank."""
     for kind, pattern in _FIRST_LINES.items():
         if pattern.match(lines[0]):
             return kind
@@ -38,14 +38,14 @@ def kind_of_paste(lines: Sequence[str]) -> str | None:
 
 
 def _counts_upward(lines: Sequence[str]) -> bool:
-    """Ranges that follow on from each other, perhaps among titles and wrapped lines."""
+    """Whether the lines start with ranges that follow on from each other, perhaps among titles and wrapped lines."""
     ranges = [read_range(found) for found in map(_LOOSE_RANGE.match, lines) if found]
     if len(ranges) < 2 or len(ranges) * 3 < len(lines) or all(map(LEADING_RANGE.fullmatch, lines)):
         return False
-    links = sum(high is not None and low == high + 1 for (_, high), (low, _) in pairwise(ranges))
+    consecutive = sum(high is not None and low == high + 1 for (_, high), (low, _) in pairwise(ranges))
     if len(ranges) == 2:
         low, high = ranges[0]
-        return bool(links) and (low != high or (low == 1 and len(lines) == 2))
+        return bool(consecutive) and (low != high or (low == 1 and len(lines) == 2))
     if all(low != high for low, high in ranges):  # real rows seldom all start with a span, so a gap is forgiven
-        return links * 2 >= len(ranges) - 1
-    return links * 3 >= (len(ranges) - 1) * 2
+        return consecutive * 2 >= len(ranges) - 1
+    return consecutive * 3 >= (len(ranges) - 1) * 2

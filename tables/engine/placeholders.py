@@ -1,13 +1,14 @@
 """Where the `{{…}}` in a text are, and the backslashes that hide them.
 
 A backslash means something only before a brace or, inside a placeholder, before a pipe or the caret of a weight.
-There, two stand for one and an odd one makes the mark plain. So text without braces is always its own template.
+In those places two backslashes stand for one, and a single one makes the next character plain text. So text that has
+no braces always stands for itself.
 """
 
 import re
 from collections.abc import Iterator
 
-# These are free to use, since no storable text holds them.
+# These stand in for the pipes and carets inside placeholders while a line is split. No storable text holds them.
 HIDDEN_PIPE = "\0"
 HIDDEN_CARET = "\ud800"
 

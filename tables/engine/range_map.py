@@ -25,8 +25,8 @@ _SIMPLE_DIE = re.compile(r"[0-9]{1,2}d[0-9]{1,3}(?:[-+][0-9]+)?")  # its odds ta
 Span = tuple[int, int]
 
 
-def closed(range: Range) -> Span:
-    low, high = range
+def _closed(totals: Range) -> Span:
+    low, high = totals
     return -ENDLESS if low is None else low, ENDLESS if high is None else high
 
 
@@ -34,7 +34,7 @@ class RangeMap:
     """Maps a die's totals to rows. The number line is cut into stretches wherever a row's range starts or ends."""
 
     def __init__(self, die: ParsedRoll, ranges: Sequence[Range]) -> None:
-        self.spans = [closed(totals) for totals in ranges]
+        self.spans = [_closed(totals) for totals in ranges]
         self._cuts = sorted({-ENDLESS, ENDLESS + 1, *(cut for low, high in self.spans for cut in (low, high + 1))})
         self._tree = self._segment_tree()
         self._depths = self._count_depths()
@@ -48,8 +48,9 @@ class RangeMap:
 
     def _use(self, die: ParsedRoll, *, is_the_tables_own: bool) -> None:
         self.die = die
-        self.bounds = closed((die.minimum, die.maximum))
-        self.weighted_totals = lru_cache(maxsize=4)(partial(RangeMap._weighted_totals, proxy(self)))  # no cycle
+        self.bounds = _closed((die.minimum, die.maximum))
+        # The proxy avoids a reference cycle, as in `Compiled`.
+        self.weighted_totals = lru_cache(maxsize=4)(partial(RangeMap._weighted_totals, proxy(self)))
         self._is_the_tables_own = is_the_tables_own
         vars(self).pop("_odds", None)
 
@@ -113,7 +114,7 @@ class RangeMap:
     def _odds(self) -> "DieOdds | None":
         """The odds of the die, or None if it is too large to work them out."""
         budget.current().prepare_at_length()
-        if not self._is_the_tables_own:  # an entry can compute any number of dice, so theirs are not kept for good
+        if not self._is_the_tables_own:  # a draw can ask for any number of other dice, so each counts as its work
             budget.current().spend(2_000 if _SIMPLE_DIE.fullmatch(self.die.notation) else 500_000)
 
         from tables.engine.die_odds import DieOdds  # most draws never need it

@@ -33,8 +33,8 @@ def read_total(written: str) -> int:
     return int("1" + written) if written in ("00", "000", "0000") else _number(written)
 
 
-def format_range(range: Range) -> str:
-    low, high = range
+def format_range(totals: Range) -> str:
+    low, high = totals
     if low is None:
         return _EVERY_TOTAL if high is None else f"{high}-"
     if high is None:
@@ -42,8 +42,8 @@ def format_range(range: Range) -> str:
     return str(low) if low == high else f"{low}-{high}"
 
 
-def require_valid_range(range: Range) -> None:
-    low, high = range
+def require_valid_range(totals: Range) -> None:
+    low, high = totals
     if abs(low or 0) > MAX_TOTAL or abs(high or 0) > MAX_TOTAL:
         raise Refusal(f"A range must stay within ±{MAX_TOTAL:,}.")
     if low is not None and high is not None and low > high:

@@ -67,7 +67,7 @@ class Remaining:
         return Exhausted(self.table.name, left, ", too few for this draw" if left else "")
 
     def __bool__(self) -> bool:
-        """An empty pool is still a pool."""
+        """Without this, `__len__` would make an empty pool look like no pool at all."""
         return True
 
     def pop_taken(self) -> list[str]:

@@ -1,9 +1,10 @@
-"""A table as a plain value: what the editor, the importers and the dice all agree on."""
+"""A table as a plain value, which the editor, the importers and the engine share."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
-LARGE_SET = 20  # an import of so many tables tags them, and a listing sums up a tag that so many share
+# An import of this many tables gives them a tag, and a listing shows this many tables of one tag as a single line.
+LARGE_SET = 20
 
 Range = tuple[int | None, int | None]  # inclusive; None is an open end
 

@@ -73,7 +73,9 @@ def rename_references(text: str, old: str, new: str) -> str:
 def looks_like_option(text: str) -> bool:
     name, colon, _ = text.partition(":")
     name = name.strip().lower()
-    return any(name in names for names in _OPTIONS.values()) and bool(colon) != (name in _FLAGS)
+    if name in _FLAGS:
+        return not colon
+    return bool(colon) and any(name in names for names in _OPTIONS.values())
 
 
 def read_table_id(written: str) -> str:
@@ -97,14 +99,15 @@ def _template(text: str, nesting: int, opening: re.Pattern[str] | None = None) -
         if start > done:
             parts.append(unescape(text[done:start], in_placeholder=nesting > 0, before_placeholder=True))
         written = text[start:end]
-        parts.append((_cached_placeholder if _stays_small(written) else _placeholder)(written, nesting))
+        parse = _cached_placeholder if _is_small(written) else _placeholder
+        parts.append(parse(written, nesting))
         done = end
     if done < len(text):
         parts.append(unescape(text[done:], in_placeholder=nesting > 0, before_placeholder=False))
     return tuple(parts)
 
 
-def _stays_small(written: str) -> bool:
+def _is_small(written: str) -> bool:
     """A run of faces, such as d{0,1..999}, is short to write and large to keep."""
     return len(written) <= _MAX_CACHED_LENGTH and written.isascii() and ".." not in written
 

@@ -65,7 +65,8 @@ def read_text(text: str, *, may_be_empty: bool = False) -> tuple[Table, list[tup
     outline = _outline(text)
     _refuse_paste(outline)
     if outline.rows or outline.dice or not may_be_empty:
-        with _on_line(outline.rows[: MAX_TABLE_ROWS + 1][-1][0] if outline.rows else 1):
+        first_line_too_many = outline.rows[MAX_TABLE_ROWS][0] if len(outline.rows) > MAX_TABLE_ROWS else 1
+        with _on_line(first_line_too_many):
             require_row_count(len(outline.rows))
     columns: tuple[str, ...] = ()
     if outline.header:
@@ -97,16 +98,17 @@ def _on_line(number: int) -> Iterator[None]:
 def _outline(text: str) -> _Outline:
     every_line = text.removeprefix(_BYTE_ORDER_MARK).replace("\r\n", "\n").replace("\r", "\n").split("\n")
     lines = [(number, line) for number, line in enumerate(map(str.strip, every_line), 1) if line]
-    dice = lines.pop(0)[1] if lines and _is_die_line(lines[0][1], lines[-1][1]) else None
-    if dice:
-        with _on_line(next(number for number, line in enumerate(every_line, 1) if line.strip())):
+    dice = None
+    if lines and _is_die_line(lines[0][1], lines[-1][1]):
+        number, dice = lines.pop(0)
+        with _on_line(number):
             parse_die(require_storable(dice))
     header = lines.pop(0) if lines and len(split_at_pipes(lines[0][1])) > 1 else None
     return _Outline(dice, header, lines)
 
 
 def _is_die_line(first: str, last: str) -> bool:
-    """Dice with a word, as in `1d6 fire`, are a row. A mistyped die is known by the ranges below it."""
+    """Dice with a word, as in `1d6 fire`, are a row. A mistyped die counts too, if the last line has a range."""
     if _ENDS_IN_A_WORD.search(first):
         return False
     try:
@@ -123,8 +125,8 @@ def _refuse_paste(outline: _Outline) -> None:
         return
     kind = kind_of_paste(texts)
     if kind and not (outline.dice and kind == BARE_RANGES):
-        hint = "Have the pasted text converted."
-        raise LooksPasted(f"This looks like {kind}, not a table's text form.", f"{hint} {AS_WRITTEN}", lines[0][0])
+        hint = f"Have the pasted text converted. {AS_WRITTEN}"
+        raise LooksPasted(f"This looks like {kind}, not a table's text form.", hint, lines[0][0])
 
 
 def _read_header(line: str, *, has_dice: bool) -> tuple[str, ...]:

@@ -71,7 +71,7 @@ def test_a_table_is_described(table_id):
 
 @pytest.mark.parametrize("table_id", TABLES)
 def test_a_table_has_no_problems(table_id):
-    assert check(TABLES[table_id], GRAPH) == []
+    assert check(COMPILED[table_id], GRAPH) == []
 
 
 @pytest.mark.parametrize("table_id", TABLES)

@@ -2,16 +2,20 @@ from dataclasses import replace
 
 import pytest
 
+from rolls.core.errors import Refusal
 from tables.engine.checks import check, row_chances
+from tables.engine.compiled import Compiled
 from tables.engine.links import Graph, Links
 from tables.engine.table import Row, Table
 from tables.engine.textform import parse_text
 
 
+def compiled(text):
+    return Compiled(replace(parse_text(text), id="main"))
+
+
 def problems(text, **others):
-    return check(
-        replace(parse_text(text), id="main"), Graph({name: Links(sorted(ids)) for name, ids in others.items()})
-    )
+    return check(compiled(text), Graph({name: Links(sorted(ids)) for name, ids in others.items()}))
 
 
 @pytest.mark.parametrize(
@@ -66,14 +70,14 @@ def test_a_chain_may_be_six_deep():
     assert "main → t1 → t2 → t3 → t4 → t5 → t6 → t7" in problem.message
 
 
-def test_an_invalid_table_blocks_saving():
-    [problem] = check(Table(rows=(Row(("{{",)),)), Graph({}))
-    assert problem.blocks_save
+def test_an_invalid_table_is_refused_before_it_can_be_checked():
+    with pytest.raises(Refusal, match="never closed"):
+        Compiled(Table(rows=(Row(("{{",)),)))
 
 
 def test_a_huge_table_gets_a_short_list():
     rows = tuple(Row((f"{{{{table:t{n}}}}}",), 1, (n, 20_000 - n)) for n in range(2_000))
-    found = check(Table(rows=rows, dice="d100"), Graph({}))
+    found = check(Compiled(Table(rows=rows, dice="d100")), Graph({}))
     assert {problem.kind for problem in found} == {"missing_reference", "unreachable", "overlap"}
     assert sum(len(problem.message) for problem in found) < 6_000
 
@@ -117,4 +121,4 @@ def test_a_die_too_large_for_exact_odds_still_checks_and_draws(library):
 )
 def test_findings_in_computed_entries(text, others, kinds):
     graph = Graph({name: Links(ids) for name, ids in others.items()})
-    assert [problem.kind for problem in check(replace(parse_text(text), id="main"), graph)] == kinds
+    assert [problem.kind for problem in check(compiled(text), graph)] == kinds
