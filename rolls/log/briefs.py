@@ -2,7 +2,8 @@
 
 A brief has the snapshot's `size` in bytes, and an abridged snapshot for the `gm`. Unless they may see it all, it has
 one for the `players` too. Each also has the `summary` and the `faces` of the whole call, and `left_out`: how much was
-cut from each list, and what a card would have worked out from that.
+cut from each list, and what a card would have worked out from that. `thrown` counts the dice for the statistics. The
+earliest briefs lack it.
 """
 
 from itertools import islice
@@ -13,6 +14,7 @@ from rolls.dice import faces_of
 from rolls.dice.following.chain import whole_step
 from rolls.log import snapshots
 from rolls.log.snapshots import Snapshot
+from rolls.statistics.fairness import faces_thrown
 from rolls.trackers import records
 
 # As much as a card in a list, or a line of `roll_history`, has room for.
@@ -28,8 +30,10 @@ _MOST_ITEMS = 2 * DICE + CHANGES  # of any list or object further in
 
 
 def brief_of(data: Snapshot, size: int) -> dict[str, Any]:
-    brief, seen = {"size": size, "gm": _abridged(data)}, snapshots.for_players(data)
-    return brief if seen is data else brief | {"players": _abridged(seen)}
+    brief = {"size": size, "thrown": faces_thrown(data), "gm": _abridged(data)}
+    if (for_players := snapshots.for_players(data)) is not data:
+        brief["players"] = _abridged(for_players)
+    return brief
 
 
 def abridged_in(brief: Snapshot, *, for_gm: bool) -> Snapshot:

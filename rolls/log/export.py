@@ -128,8 +128,8 @@ def pieces(caller: Caller, style: type[Format], wanted: queries.Filter) -> Itera
     sessions = campaign.sessions.filter(pk=wanted.session_id) if wanted.session_id else campaign.sessions.order_by("pk")
     writer = style(dict(sessions.values_list("pk", "title")))
     yield writer.opening(campaign.name)
-    for chunk in reading.in_chunks(caller.campaign_id, rolls, range(newest + 1)):
-        yield "".join(writer.entry(present(roll, caller)) for roll in reading.paced(chunk))
+    for chunk in reading.with_large_rolls_apart(caller.campaign_id, rolls, range(newest + 1)):
+        yield "".join(writer.entry(present(roll, caller)) for roll in chunk)
     # A filter by person, kind or text asks for certain rolls only.
     if caller.may(Power.SEE_SECRETS) and not (wanted.who or wanted.kind or wanted.text):
         yield from _journal_pieces(caller, writer, wanted.session_id)
@@ -141,7 +141,7 @@ def _journal_pieces(caller: Caller, writer: Format, session_id: int | None) -> I
     if entries.exists():
         yield writer.journal_opening
     for chunk in journal.in_chunks(entries):
-        yield "".join(writer.journal_entry(journal.present(entry)) for entry in reading.paced(chunk))
+        yield "".join(writer.journal_entry(journal.present(entry)) for entry in chunk)
 
 
 def _breakdown(entry: LogEntry) -> str:

@@ -1,18 +1,18 @@
 """Reading many rolls in bounded memory, however large some of them are."""
 
-import time
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db.models import Case, QuerySet, When
 
 from rolls.models import Roll
 
-T = TypeVar("T")
+CHUNK_SIZE = 100
 
-CHUNK_SIZE = 200
-_WORK_SECONDS = 0.0005
-_REST_SECONDS = 0.001
+
+def numbers_of(campaign_id: int) -> QuerySet[Roll, int]:
+    """The numbers of a campaign's rolls, oldest first."""
+    return Roll.objects.filter(campaign_id=campaign_id).order_by("number").values_list("number", flat=True)
 
 
 def for_a_list(rolls: QuerySet[Roll]) -> list[Roll]:
@@ -25,29 +25,22 @@ def for_a_list(rolls: QuerySet[Roll]) -> list[Roll]:
     return list(found)
 
 
-def in_chunks(campaign_id: int, rolls: QuerySet[Roll, Any], numbers: range) -> Iterator[list[Any]]:
-    """Reads whole rolls, oldest first, with at most one large roll in a chunk.
+def in_chunks(rolls: QuerySet[Roll, Any], numbers: range) -> Iterator[list[Any]]:
+    """Reads rolls oldest first. Each chunk is a query of its own, so no transaction stays open in between."""
+    start = numbers.start
+    while chunk := list(rolls.filter(number__range=(start, numbers.stop - 1)).order_by("number")[:CHUNK_SIZE]):
+        yield chunk
+        if len(chunk) < CHUNK_SIZE:
+            return
+        start = chunk[-1].number + 1
 
-    Each chunk is a query of its own, so no transaction stays open in between.
-    """
-    large = Roll.objects.filter(campaign_id=campaign_id, brief__isnull=False, number__lt=numbers.stop)
-    large_numbers = large.order_by("number").values_list("number", flat=True)
+
+def with_large_rolls_apart(campaign_id: int, rolls: QuerySet[Roll, Any], numbers: range) -> Iterator[list[Any]]:
+    """Like `in_chunks`, for a query that reads whole snapshots or all their words. A large roll ends its chunk."""
+    large_numbers = numbers_of(campaign_id).filter(brief__isnull=False, number__lt=numbers.stop)
     start = numbers.start
     while start < numbers.stop:
         next_large = large_numbers.filter(number__gte=start).first()
-        last = numbers.stop - 1 if next_large is None else next_large
-        while start <= last:
-            chunk = list(rolls.filter(number__range=(start, last)).order_by("number")[:CHUNK_SIZE])
-            start = chunk[-1].number + 1 if len(chunk) == CHUNK_SIZE else last + 1
-            if chunk:
-                yield chunk
-
-
-def paced(rows: list[T]) -> Iterator[T]:
-    """Pauses often, since a busy thread would hold the GIL and delay each step of the writer's commits by 5 ms."""
-    rested = time.perf_counter()
-    for row in rows:
-        yield row
-        if (overrun := time.perf_counter() - rested - _WORK_SECONDS) > 0:
-            time.sleep(_REST_SECONDS + overrun)  # a large overrun means that the process is busy
-            rested = time.perf_counter()
+        stop = numbers.stop if next_large is None else next_large + 1
+        yield from in_chunks(rolls, range(start, stop))
+        start = stop

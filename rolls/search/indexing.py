@@ -7,11 +7,11 @@ from itertools import islice
 from typing import Any
 
 from django.db import transaction
-from django.db.models import ExpressionWrapper, QuerySet
-from django.db.models.fields import BooleanField
+from django.db.models import BooleanField, ExpressionWrapper
 
 from rolls import database
 from rolls.campaigns.models import Campaign
+from rolls.core import interpreter
 from rolls.core.errors import TryLater
 from rolls.log import reading
 from rolls.models import BLOCK_SIZE, JournalEntry, Roll, WordIndex
@@ -20,7 +20,7 @@ from rolls.search.blocks import Builder
 
 Source = WordIndex.Source
 
-BLOCKS_AT_ONCE = 20  # a process that is ending waits for no more than these
+BLOCKS_AT_ONCE = 20  # a process that is stopping must first finish this many
 _JOURNAL_CHUNK = 100
 
 _queue = database.WorkQueue("indexing", threads=1, capacity=8)
@@ -42,16 +42,13 @@ def catch_up() -> None:
     long_logs = Campaign.objects.filter(last_number__gte=BLOCK_SIZE - 1).values_list("pk", flat=True)
     journals = JournalEntry.objects.order_by().values_list("campaign_id", flat=True).distinct()
     for campaign_id in {*long_logs, *journals}:
-        oldest = _numbers(campaign_id).first() or 0
+        oldest = reading.numbers_of(campaign_id).first() or 0
         pruned = WordIndex.objects.filter(campaign_id=campaign_id, block__lt=oldest // BLOCK_SIZE)
         if (pruned := pruned.exclude(source=Source.JOURNAL)).exists():
             pruned.delete()
         for job in _jobs(campaign_id):
-            job()
-
-
-def _numbers(campaign_id: int) -> QuerySet[Roll, int]:
-    return Roll.objects.filter(campaign_id=campaign_id).order_by("number").values_list("number", flat=True)
+            with interpreter.giving_way():
+                job()
 
 
 def _jobs(campaign_id: int) -> Iterator[Callable[[], bool]]:
@@ -59,7 +56,7 @@ def _jobs(campaign_id: int) -> Iterator[Callable[[], bool]]:
     entry_ids = JournalEntry.objects.filter(campaign_id=campaign_id).order_by("pk").values_list("pk", flat=True)
     for source, numbers, index in (
         (Source.JOURNAL, entry_ids, _index_journal),
-        (Source.LOG, _numbers(campaign_id), _index_log),
+        (Source.LOG, reading.numbers_of(campaign_id), _index_log),
     ):
         oldest, newest = numbers.first(), numbers.last()
         if oldest is not None and newest is not None:
@@ -78,8 +75,9 @@ def _index_log(campaign_id: int, block: int) -> bool:
     rolls: Any = Roll.objects.filter(campaign_id=campaign_id).annotate(**flags)
     rolls = rolls.values_list("number", "secret", "person", "kind", "open_words", "gm_words", *flags, named=True)
     for_gms, for_players = Builder(), Builder()
-    for chunk in reading.in_chunks(campaign_id, rolls, range(block * BLOCK_SIZE, (block + 1) * BLOCK_SIZE)):
-        for number, secret, person, kind, open_words, gm_words, *flagged in reading.paced(chunk):
+    numbers = range(block * BLOCK_SIZE, (block + 1) * BLOCK_SIZE)
+    for chunk in reading.with_large_rolls_apart(campaign_id, rolls, numbers):
+        for number, secret, person, kind, open_words, gm_words, *flagged in chunk:
             words = [*open_words.split(), terms.person(person), terms.kind(kind)]
             if any(flagged):
                 words += [word for said, applies in zip(terms.FLAGS, flagged, strict=True) if applies for word in said]
@@ -104,7 +102,7 @@ def _index_journal(campaign_id: int, block: int) -> bool:
     entries = JournalEntry.objects.filter(campaign_id=campaign_id, pk__lt=(block + 1) * BLOCK_SIZE).order_by("pk")
     builder, start = Builder(), block * BLOCK_SIZE
     while chunk := list(entries.filter(pk__gte=start).values_list("pk", "words")[:_JOURNAL_CHUNK]):
-        for pk, words in reading.paced(chunk):
+        for pk, words in chunk:
             builder.add(pk, words.split())
         start = chunk[-1][0] + 1
     index = WordIndex(campaign_id=campaign_id, source=Source.JOURNAL, block=block, **builder.stored())

@@ -1,21 +1,22 @@
 """Whether a die's faces fell as a fair die's would: Pearson's chi-squared test, put into words."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
-from math import erfc, exp, gamma, sqrt
-from typing import NamedTuple
+from math import ceil, erfc, exp, gamma, sqrt
+from typing import Any, NamedTuple
 
 from rolls.dice.results import DieData
 
 FATE = 0  # stands for dF among the numbers of sides
-MAX_UNBANDED = 30
+MAX_UNBANDED = 30  # a die with more faces has them counted in bands
 BANDS = 20
+MAX_SIZES_IN_A_CALL = 20  # each size of die costs a row of counts, and one notation can name hundreds
 LEAST_EXPECTED = 5  # of each face, below which the test's chances cannot be trusted
-UNEVEN = 0.05
-FALSE_ALARMS = 0.01  # for a whole page of charts
+UNEVEN = 0.05  # a sample is called uneven if fair dice fall so less often than this
+FALSE_ALARMS = 0.01  # the chance that a page of fair dice has any chart that is called suspicious
 
 Seen = dict[int, list[int]]  # for each die, how often each of its bands fell
 
@@ -31,7 +32,7 @@ def band_count(die: int) -> int:
 def bands_of(die: int) -> list[range]:
     """A band is one face or, for a big die, one of several nearly equal runs of faces."""
     faces, count = faces_of(die), band_count(die)
-    edges = [-(-band * len(faces) // count) for band in range(count + 1)]
+    edges = [ceil(band * len(faces) / count) for band in range(count + 1)]
     return [faces[start:stop] for start, stop in pairwise(edges)]
 
 
@@ -47,8 +48,21 @@ def count_faces(dice: Iterable[DieData], seen: Seen) -> None:
             die, place = sides, throw["result"] - 1
         else:
             continue
-        bands = seen.get(die) or seen.setdefault(die, [0] * band_count(die))
+        if not (bands := seen.get(die)):
+            if len(seen) == MAX_SIZES_IN_A_CALL:
+                continue
+            bands = seen[die] = [0] * band_count(die)
         bands[place * len(bands) // sides] += 1
+
+
+def faces_thrown(snapshot: Mapping[str, Any]) -> list[tuple[bool, int, list[int]]]:
+    """Counts one call's dice. Each row says whether they are hidden from players, which die they are, and its bands."""
+    shown: Seen = {}
+    hidden: Seen = {}
+    for result in snapshot.get("results", ()):
+        # When a target is hidden, even the number of damage dice would tell who had hit.
+        count_faces(result["rolls"], hidden if "for_players" in snapshot or "secret" in result else shown)
+    return [(seen is hidden, die, bands) for seen in (shown, hidden) for die, bands in seen.items()]
 
 
 def chi_squared_tail(statistic: float, freedom: int) -> float:
@@ -94,7 +108,7 @@ class Sample:
 
     @cached_property
     def size_needed(self) -> int:
-        return -(-LEAST_EXPECTED * len(faces_of(self.die)) // min(map(len, self.bands)))
+        return ceil(LEAST_EXPECTED * len(faces_of(self.die)) / min(map(len, self.bands)))
 
     @property
     def is_testable(self) -> bool:

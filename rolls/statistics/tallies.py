@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import groupby
+from math import ceil
 from operator import add
 
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet, TextField
+from django.db.models import Case, TextField, When
 from django.db.models.functions import Cast
 from pydantic_core import from_json
 
@@ -53,27 +54,23 @@ def _count_later(campaign_id: int, block: int) -> None:
 
 
 def _all_tallies(campaign_id: int) -> Iterator[Tally]:
-    numbers = _numbers(campaign_id)
+    numbers = reading.numbers_of(campaign_id)
     oldest, newest = numbers.first(), numbers.last()
     if oldest is None or newest is None:
         return
     whole = _whole_blocks(oldest, newest)
     kept = Tally.objects.filter(campaign_id=campaign_id, block__gte=whole.start, block__lt=whole.stop)
     counted = set()
-    for tally in kept.iterator(chunk_size=50):
+    for tally in kept.iterator(chunk_size=20):
         counted.add(tally.block)
         yield tally
     for block in _blocks_with_rolls(campaign_id, counted, oldest, newest):
         yield from _count_and_keep(campaign_id, block) if block in whole else _count(campaign_id, block)
 
 
-def _numbers(campaign_id: int) -> QuerySet[Roll, int]:
-    return Roll.objects.filter(campaign_id=campaign_id).order_by("number").values_list("number", flat=True)
-
-
 def _whole_blocks(oldest: int, newest: int) -> range:
     """The first block may have lost rolls to pruning, and the last may still be filling."""
-    return range(0 if oldest == 1 else -(-oldest // BLOCK_SIZE), (newest + 1) // BLOCK_SIZE)
+    return range(0 if oldest == 1 else ceil(oldest / BLOCK_SIZE), (newest + 1) // BLOCK_SIZE)
 
 
 def _blocks_with_rolls(campaign_id: int, counted: set[int], oldest: int, newest: int) -> Iterator[int]:
@@ -82,7 +79,7 @@ def _blocks_with_rolls(campaign_id: int, counted: set[int], oldest: int, newest:
     for is_counted, run in groupby(blocks, counted.__contains__):
         if not is_counted:
             missing = list(run)
-            rolls = _numbers(campaign_id).filter(number__lt=(missing[-1] + 1) * BLOCK_SIZE)
+            rolls = reading.numbers_of(campaign_id).filter(number__lt=(missing[-1] + 1) * BLOCK_SIZE)
             block = missing[0]
             while (number := rolls.filter(number__gte=block * BLOCK_SIZE).first()) is not None:
                 yield number // BLOCK_SIZE
@@ -97,27 +94,26 @@ def _count_and_keep(campaign_id: int, block: int) -> list[Tally]:
     with suppress(IntegrityError), transaction.atomic():
         if campaign.locked().filter(last_amendment=amendment):
             Tally.objects.bulk_create(tallies, ignore_conflicts=True)
-            pruned_blocks = (_numbers(campaign_id).first() or 0) // BLOCK_SIZE
+            pruned_blocks = (reading.numbers_of(campaign_id).first() or 0) // BLOCK_SIZE
             Tally.objects.filter(campaign_id=campaign_id, block__lt=pruned_blocks).delete()
     return tallies
 
 
 def _count(campaign_id: int, block: int) -> list[Tally]:
-    # Every roll is read once, and pydantic's JSON parser does it in half the time of Django's.
+    # The JSON is fetched as text, since pydantic's parser takes half the time of Django's.
+    text = Case(When(brief__isnull=True, then=Cast("data", TextField())), default=Cast("brief__thrown", TextField()))
     rolls = (
         Roll.objects.filter(campaign_id=campaign_id)
-        .annotate(text=Cast("data", TextField()))
-        .values_list("number", "session_id", "who", "secret", "seed_chosen", "void_reason", "text", named=True)
+        .annotate(text=text)
+        .values_list("pk", "number", "session_id", "who", "secret", "seed_chosen", "void_reason", "text", named=True)
     )
     sessions: dict[int, dict[tuple[str, bool], fairness.Seen]] = defaultdict(lambda: defaultdict(dict))
-    for chunk in reading.in_chunks(campaign_id, rolls, range(block * BLOCK_SIZE, (block + 1) * BLOCK_SIZE)):
-        for _, session_id, who, secret, seed_chosen, void_reason, text in chunk:
-            people = sessions[session_id]  # even if nothing in it counts, so that the block is known to be done
-            if not seed_chosen and not void_reason:
-                data = packing.unpacked(from_json(text))
-                is_hidden = secret or "for_players" in data  # a count of damage dice would tell who had hit
-                for result in data.get("results", ()):
-                    fairness.count_faces(result["rolls"], people[who, is_hidden or "secret" in result])
+    for chunk in reading.in_chunks(rolls, range(block * BLOCK_SIZE, (block + 1) * BLOCK_SIZE)):
+        for roll in chunk:
+            people = sessions[roll.session_id]  # an empty tally still shows that the block has been counted
+            if not roll.seed_chosen and not roll.void_reason:
+                for is_hidden, die, bands in _thrown(roll.pk, roll.text):
+                    add_to(people[roll.who, roll.secret or is_hidden], die, bands)
     return [
         Tally(
             campaign_id=campaign_id,
@@ -127,3 +123,11 @@ def _count(campaign_id: int, block: int) -> list[Tally]:
         )
         for session_id, people in sessions.items()
     ]
+
+
+def _thrown(pk: int, text: str | None) -> list[tuple[bool, int, list[int]]]:
+    """`text` is a small roll's snapshot, or the counts in a large roll's brief, if that has them."""
+    if text is None:
+        return fairness.faces_thrown(Roll.objects.filter(pk=pk).values_list("data", flat=True).first() or {})
+    stored = from_json(text)
+    return stored if isinstance(stored, list) else fairness.faces_thrown(packing.unpacked(stored))

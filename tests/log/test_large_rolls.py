@@ -17,6 +17,7 @@ from rolls.campaigns.access import Role
 from rolls.log import packing, proof
 from rolls.log.entries import present
 from rolls.models import Roll
+from rolls.statistics import tallies
 
 LONG_SUM = "100#" + "+".join(["d6"] * 20 + ["1"] * 960)
 LARGE_CALLS = {
@@ -143,3 +144,21 @@ def test_a_links_pages_are_limited_for_each_address(client, players_link, settin
     assert [client.get(players_link).status_code for _ in range(4)] == [200, 200, 200, 429]
     assert client.get(players_link, REMOTE_ADDR="192.0.2.7").status_code == 200
     assert client.post(f"{players_link}roll/", {"notation": "d6"}).status_code == 302
+
+
+def test_statistics_count_a_large_roll_from_its_brief_or_else_from_its_snapshot(gm_client, roll, unpackings):
+    for notation in ("3000d6", "2000d6"):
+        roll(notation)
+    assert "5,000 throws" in gm_client.get("/c/main/stats/").text
+    assert not unpackings
+    brief = Roll.objects.values_list("brief", flat=True).get(number=1)
+    del brief["thrown"]
+    Roll.objects.filter(number=1).update(brief=brief)
+    assert "5,000 throws" in gm_client.get("/c/main/stats/").text
+    assert len(unpackings) == 1
+
+
+def test_statistics_count_only_the_first_sizes_of_a_call_that_names_hundreds(roll):
+    roll("+".join(f"d{sides}" for sides in (*range(101, 401), 101)))
+    seen = tallies.faces_seen(callers.for_shell("Test"))[""]
+    assert {die: sum(bands) for die, bands in seen.items()} == dict.fromkeys(range(101, 121), 1) | {101: 2}

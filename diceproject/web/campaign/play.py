@@ -48,7 +48,7 @@ def version(campaign: Campaign) -> tuple[str, int | None]:
     return campaign.play_stamp, campaign.current_session_id
 
 
-def render(caller: Caller) -> Play:
+def _render(caller: Caller) -> Play:
     contexts = {context_of: context_of(caller) for context_of in set(PARTS.values())}
     parts: dict[str, str] = {}
     for name, context_of in PARTS.items():
@@ -63,8 +63,8 @@ def _as_it_stands(caller: Caller, campaign: Campaign) -> tuple[object, ...]:
 
 @cached(LRUCache(maxsize=MAX_KEPT_LENGTH, getsizeof=Play.length), key=_as_it_stands, lock=Lock())
 def current(caller: Caller, campaign: Campaign) -> Play:
-    """Renders once for all the pages that load between two changes, since it is most of the work of a large game's."""
-    return render(caller)
+    """Renders once for all pages and streams between two changes, since in a large game this is most of their work."""
+    return _render(caller)
 
 
 def context(caller: Caller, campaign: Campaign) -> dict[str, Any]:

@@ -35,8 +35,8 @@ class Page:
     caller: Caller
     wanted: Filter
     position: Position
-    play_digest: str | None = None  # of the state of play that it shows, if it shows one
-    play_version: object = None  # at which that was last compared
+    play_digest: str | None = None  # the digest of the state of play that the page shows, if it shows one
+    play_version: object = None  # the campaign's `play.version` when that digest was last checked
     outbox: asyncio.Queue[bytes | None] = field(default_factory=asyncio.Queue)
 
     @cached_property
@@ -49,7 +49,7 @@ class Poller:
         self._pages: set[Page] = set()
         self._task: asyncio.Task[None] | None = None
         self._queue = database.WorkQueue("live", threads=1, capacity=4)
-        self._updates = updates.Updates()
+        self._play_events = updates.PlayEvents()
         self._access_checked = 0.0
 
     async def follow(self, page: Page) -> AsyncIterator[bytes]:
@@ -96,18 +96,18 @@ class Poller:
             if page.play_digest is not None and play.version(campaign) != page.play_version:
                 behind_in_play[page.audience, page.play_digest].append(page)
         for pages in behind_in_play.values():
-            await self._update_play(pages, play.version(campaigns[pages[0].caller.campaign_id]))
+            await self._update_play(pages, campaigns[pages[0].caller.campaign_id])
         for pages in sorted(behind.values(), key=len, reverse=True):
             await self._update(pages, campaigns[pages[0].caller.campaign_id])
 
-    async def _update_play(self, pages: list[Page], version: object) -> None:
+    async def _update_play(self, pages: list[Page], campaign: Campaign) -> None:
         """A change that these pages may not see leaves their markup as it was, and then nothing is sent."""
-        build = partial(self._updates.play, pages[0].caller, version, pages[0].play_digest)
+        build = partial(self._play_events.next, pages[0].caller, campaign, pages[0].play_digest)
         digest, message = await self._queue.run(build)
         for page in pages:
             if message:
                 page.outbox.put_nowait(message)
-            page.play_digest, page.play_version = digest, version
+            page.play_digest, page.play_version = digest, play.version(campaign)
 
     async def _update(self, pages: list[Page], campaign: Campaign) -> None:
         caller, wanted, seen = pages[0].caller, pages[0].wanted, pages[0].position
@@ -116,7 +116,7 @@ class Poller:
         if was_restored or seen.session_edits != latest.session_edits:
             self._close(pages, "reload")
             return
-        message, position = await self._queue.run(partial(self._updates.next, caller, wanted, seen, latest))
+        message, position = await self._queue.run(partial(updates.of_rolls, caller, wanted, seen, latest))
         for count, page in enumerate(pages, 1):
             page.position = position
             if message:

@@ -1,21 +1,42 @@
 """The log's rows as HTML: its cards, and the gaps in their numbering."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from hashlib import blake2b
+from threading import Lock
 
+from cachetools import LRUCache, cached
 from django.template.loader import render_to_string
+from pydantic_core import to_json
 
 from rolls.campaigns.access import Caller, Power
 from rolls.campaigns.models import GameSession
+from rolls.log import links, repeats
 from rolls.log.entries import LogEntry
+from rolls.models import Roll
+
+MAX_KEPT_LENGTH = 4_000_000  # of all the cards that are kept for the next page
 
 
-def card(entry: LogEntry, caller: Caller, repeats: int | None) -> str:
+def cards(rolls: Sequence[Roll], caller: Caller) -> tuple[dict[int, str], dict[int, str]]:
+    """Returns each roll's card by its number, and the titles of their game sessions by id."""
+    entries = links.present_all(rolls, caller, in_a_list=True)
+    repeated = repeats.find(caller, entries)
+    return {it.number: card(it, caller, repeated.get(it.number)) for it in entries}, session_titles(entries)
+
+
+def _contents(entry: LogEntry, caller: Caller, repeated: int | None) -> bytes:
+    """A card is kept under all that it is drawn from, so a kept one is never out of date or meant for another role."""
+    return blake2b(to_json([vars(entry), caller.role, repeated])).digest()
+
+
+@cached(LRUCache(maxsize=MAX_KEPT_LENGTH, getsizeof=len), key=_contents, lock=Lock())
+def card(entry: LogEntry, caller: Caller, repeated: int | None) -> str:
     """The card's link is relative, so that one rendering serves every share link and holds no token."""
     context = {
         "entry": entry,
         "href": f"rolls/{entry.number}/",
         "log_root": "./",
-        "repeats": repeats,
+        "repeats": repeated,
         "may_reveal": caller.may(Power.RUN_GAME),
         "full": False,
     }

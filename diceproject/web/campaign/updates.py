@@ -2,8 +2,6 @@
 
 import json
 import re
-import time
-from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from cachetools import LRUCache
@@ -13,11 +11,12 @@ from diceproject.web.campaign import play, rows
 from rolls.campaigns.access import Caller, Power, Role
 from rolls.campaigns.models import Campaign
 from rolls.core.errors import Refusal
-from rolls.log import links, queries, reading, repeats
+from rolls.log import queries, reading
 from rolls.models import Roll
 
 CARDS_AT_ONCE = 50
 MAX_BEHIND = 300  # a page that lacks more gets the newest, and a link to the rest
+MAX_SENT_LENGTH = 8_000_000  # of all the states of play that are remembered
 
 
 class Position(NamedTuple):
@@ -46,54 +45,40 @@ def event(name: str, data: object, position: Position | None = None) -> bytes:
     return ServerSentEvent(json.dumps(data), event=name, id=position and str(position)).encode()
 
 
-class Updates:
-    """Builds the stream's events, on one thread. It caches cards, so that each is rendered once for all pages."""
+def of_rolls(caller: Caller, wanted: queries.Filter, seen: Position, latest: Position) -> tuple[bytes, Position]:
+    """Returns the next event for a page, which is empty if nothing visible changed, and the page's new position."""
+    skips = latest.number - seen.number > MAX_BEHIND and not wanted.narrows
+    first = latest.number - CARDS_AT_ONCE + 1 if skips else seen.number + 1
+    last = min(latest.number, first + CARDS_AT_ONCE - 1)
+    new = reading.for_a_list(queries.find(caller, wanted).filter(number__range=(first, last)))
+    amended, amendment = _amended(caller, seen, latest)
+    cards, sessions = rows.cards([*new, *amended], caller)
+
+    new_cards = {roll.number: cards[roll.number] for roll in new}
+    html = list(new_cards.values() if wanted.narrows else rows.with_gaps(new_cards, first=first, last=last))
+    if skips:
+        html.append(rows.gap(seen.number + 1, first - 1, skipped=True))
+    data = {"new": "".join(html), "amended": "".join(cards[roll.number] for roll in amended), "sessions": sessions}
+    position = Position(last, amendment, seen.session_edits)
+    message = event("update", data, position) if html or amended else b""
+    return message, position
+
+
+class PlayEvents:
+    """Builds the events about the state of play, on one thread. It remembers what it sent, to send only changes."""
 
     def __init__(self) -> None:
-        self._cards = LRUCache[tuple[object, ...], str](maxsize=4_000_000, getsizeof=len)
-        self._plays = LRUCache[tuple[object, ...], play.Play](maxsize=64)
-        self._plays_by_digest = LRUCache[tuple[object, ...], play.Play](maxsize=64)
+        self._sent = LRUCache[tuple[object, ...], play.Play](maxsize=MAX_SENT_LENGTH, getsizeof=play.Play.length)
 
-    def play(self, caller: Caller, version: object, shown_digest: str | None) -> tuple[str, bytes]:
+    def next(self, caller: Caller, campaign: Campaign, shown_digest: str | None) -> tuple[str, bytes]:
         """Returns the digest of the state of play, and the event that brings a page up to it, if it needs one."""
-        key = (audience(caller), version)
-        if key not in self._plays:
-            self._plays[key] = play.render(caller)
-        latest, shown = self._plays[key], self._plays_by_digest.get((audience(caller), shown_digest))
-        self._plays_by_digest[audience(caller), latest.digest] = latest
+        latest, shown = play.current(caller, campaign), self._sent.get((audience(caller), shown_digest))
+        if latest.length() <= MAX_SENT_LENGTH:
+            self._sent[audience(caller), latest.digest] = latest
         if latest.digest == shown_digest:
             return latest.digest, b""
         html = latest.markup_without(shown.rows() if shown else ())
         return latest.digest, event("play", {"html": html, "digest": latest.digest})
-
-    def next(self, caller: Caller, wanted: queries.Filter, seen: Position, latest: Position) -> tuple[bytes, Position]:
-        """Returns the next event for a page, which is empty if nothing visible changed, and the page's new position."""
-        skips = latest.number - seen.number > MAX_BEHIND and not wanted.narrows
-        first = latest.number - CARDS_AT_ONCE + 1 if skips else seen.number + 1
-        last = min(latest.number, first + CARDS_AT_ONCE - 1)
-        new = reading.for_a_list(queries.find(caller, wanted).filter(number__range=(first, last)))
-        amended, amendment = _amended(caller, seen, latest)
-        cards, sessions = self._render(caller, [*new, *amended])
-
-        new_cards = {roll.number: cards[roll.number] for roll in new}
-        html = list(new_cards.values() if wanted.narrows else rows.with_gaps(new_cards, first=first, last=last))
-        if skips:
-            html.append(rows.gap(seen.number + 1, first - 1, skipped=True))
-        data = {"new": "".join(html), "amended": "".join(cards[roll.number] for roll in amended), "sessions": sessions}
-        position = Position(last, amendment, seen.session_edits)
-        return event("update", data, position) if html or amended else b"", position
-
-    def _render(self, caller: Caller, rolls: Sequence[Roll]) -> tuple[dict[int, str], dict[int, str]]:
-        entries = links.present_all(rolls, caller, in_a_list=True)
-        repeated = repeats.find(caller, entries)
-        cards = {}
-        for roll, entry in zip(rolls, entries, strict=True):
-            key = (roll.pk, roll.amendment, audience(caller), repeated.get(roll.number), entry.already_followed_by)
-            if key not in self._cards:
-                self._cards[key] = rows.card(entry, caller, repeated.get(roll.number))
-                time.sleep(0)  # releases the GIL, so that rolls do not wait for rendering
-            cards[roll.number] = self._cards[key]
-        return cards, rows.session_titles(entries)
 
 
 def audience(caller: Caller) -> tuple[int, Role]:

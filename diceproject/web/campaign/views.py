@@ -54,13 +54,11 @@ def _page_of_cards(viewer: Viewer, wanted: queries.Filter, size: int) -> dict[st
     position = Position.of(viewer.campaign, viewer.caller)
     last = position.number if wanted.before is None else min(position.number, max(wanted.before - 1, 0))
     rolls, earlier = queries.page(viewer.caller, replace(wanted, before=last + 1), size)
-    entries = links.present_all(rolls, viewer.caller, in_a_list=True)
-    repeated = repeats.find(viewer.caller, entries)
-    cards = {entry.number: rows.card(entry, viewer.caller, repeated.get(entry.number)) for entry in entries}
+    cards, session_titles = rows.cards(rolls, viewer.caller)
     return {
         "viewer": viewer,
         "rows": list(cards.values() if wanted.narrows else rows.with_gaps(cards, first=int(earlier or 1), last=last)),
-        "session_titles": rows.session_titles(entries),
+        "session_titles": session_titles,
         "earlier": earlier,
         "is_latest": wanted.before is None,
         "position": str(position),
