@@ -26,7 +26,7 @@ def count_as_amended(campaign_id: int, openly_by_number: Mapping[int, bool]) -> 
                 open_amendment -= 1
         amended, values = sql.table("amended", ["number", "amendment", "open_amendment"], rows)
         cursor.execute(
-            f"WITH {amended} UPDATE rollbook_roll AS roll SET amendment = amended.amendment, "
+            f"{amended} UPDATE rollbook_roll AS roll SET amendment = amended.amendment, "
             "open_amendment = COALESCE(NULLIF(amended.open_amendment, 0), roll.open_amendment) "
             "FROM amended WHERE roll.campaign_id = %s AND roll.number = amended.number",
             [*values, campaign_id],

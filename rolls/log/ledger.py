@@ -63,6 +63,7 @@ class Ledger:
     def __init__(self, cursor: CursorWrapper, campaign: statements.LockedCampaign) -> None:
         self.campaign_id = campaign.campaign_id
         self.tables_stamp = campaign.tables_stamp
+        self.calls: list[Callable[[Ledger], Any]] = []  # all that this commit may run, so that they can share a query
         self._cursor = cursor
         self._is_for_guests = campaign.slug == GUESTS
         self._last_number = campaign.last_number

@@ -101,6 +101,9 @@ def _run(jobs: list[Job]) -> tuple[list[Job], _Left]:
     wanted = {job.campaign_id for job in jobs}
     with connection.cursor() as cursor:
         ledgers = Ledger.open_all(cursor, wanted, wait=False)
+        for job in jobs:
+            if job.campaign_id in ledgers:
+                ledgers[job.campaign_id].calls.append(job.work)
         done: list[Job] = []
         left = _Left([], _existing(wanted - ledgers.keys()))
         deadline = time.monotonic() + BATCH_SECONDS

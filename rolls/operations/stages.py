@@ -19,6 +19,7 @@ from rolls.campaigns.access import Caller
 from rolls.core.budget import Budget, TooSlow
 from rolls.log import writer
 from rolls.log.ledger import Ledger
+from rolls.operations.lookups import Lookup
 
 R = TypeVar("R", bound=BaseModel)
 T = TypeVar("T")
@@ -47,7 +48,7 @@ class Prepare(Generic[R]):
     work: Callable[[], "Stage[R]"]
 
 
-Stage: TypeAlias = R | Commit[R] | Prepare[R]  # a call's result, or what is left of the call
+Stage: TypeAlias = R | Commit[R] | Prepare[R] | Lookup[Any]  # a call's result, or what is left of the call
 
 
 def begin(work: Callable[[], Stage[R]]) -> Stage[R]:
@@ -69,12 +70,16 @@ async def here_if_quick(caller: Caller, work: Callable[[], T]) -> T:
 
 
 def finish(caller: Caller, stage: Stage[R]) -> R:
+    while isinstance(stage, Lookup):
+        stage = begin(stage.alone())
     if isinstance(stage, Commit):
         stage = stage.then(writer.submit(caller.campaign_id, stage.work).result())
     return _hand_over(caller, stage).result() if isinstance(stage, Prepare) else stage
 
 
 async def finish_async(caller: Caller, stage: Stage[R]) -> R:
+    while isinstance(stage, Lookup):
+        stage = begin(await stage.with_others())
     if isinstance(stage, Commit):
         await asyncio.sleep(0)  # calls that arrived together are all prepared first, and so share a commit
         stage = stage.then(await asyncio.wrap_future(writer.submit(caller.campaign_id, stage.work)))
@@ -87,8 +92,10 @@ def _hand_over(caller: Caller, stage: Prepare[R]) -> Future[R]:
 
 def _finish_slowly(caller: Caller, stage: Stage[R]) -> R:
     """The thread stays with the call to its end, so a caller never has two large entries waiting for the writer."""
-    while isinstance(stage, Commit | Prepare):
-        if isinstance(stage, Prepare):
+    while isinstance(stage, Commit | Prepare | Lookup):
+        if isinstance(stage, Lookup):
+            stage = stage.alone()()
+        elif isinstance(stage, Prepare):
             stage = stage.work()
         else:
             close_old_connections()  # the writer may need the pool's last one

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 from pydantic import Field
 
@@ -15,12 +15,13 @@ from rolls.log.ledger import Ledger
 from rolls.log.snapshots import Factor
 from rolls.models import Roll, person_named
 from rolls.operations.arguments import ShortText, Whole
+from rolls.operations.lookups import LockedLookup, Lookup
 from rolls.operations.operation import Effect, operation
 from rolls.operations.receipts import RollingArguments, Throw
-from rolls.operations.stages import Commit
+from rolls.operations.stages import Commit, Prepare, Stage
 from rolls.requests import additions
 from rolls.requests.service import RequestNumber, state_of
-from rolls.requests.statements import Asked, Claims, find_asked
+from rolls.requests.statements import Answerer, Asked, Claims, find_asked
 from rolls.requests.states import GivenAnswer, Status, answer_fields
 
 
@@ -30,16 +31,25 @@ class AnswerArguments(RequestNumber):
     bonus: ShortText = Field("", description="E.g. '+1d4'")
     advantage: ShortText = Field("", description="adv or dis")
 
+    @property
+    def needs_a_query(self) -> bool:
+        return False
+
 
 class Answered(GivenAnswer):
     request: int
 
 
 @operation(Power.ANSWER, Effect.LOGS)
-def answer_request(caller: Caller, args: AnswerArguments) -> Commit[Answered]:
+def answer_request(caller: Caller, args: AnswerArguments) -> Stage[Answered]:
     """Make the roll that was asked of a player."""
-    if not (asked := find_asked(caller.campaign_id, args.request, person_named(args.who))):
-        raise _why_not(caller, args)
+    answerer = Answerer(caller.campaign_id, args.request, person_named(args.who))
+    return Lookup(find_asked, answerer, partial(_prepare, caller, args, answerer))
+
+
+def _prepare(caller: Caller, args: AnswerArguments, answerer: Answerer, asked: Asked | None) -> Stage[Answered]:
+    if asked is None:
+        return Prepare(partial(_refuse, caller, args))
     formula, added = additions.apply(asked, args.bonus, args.advantage)
     made: dice.RollData | Throw[dice.Rolled]
     if args.total is None:
@@ -47,7 +57,7 @@ def answer_request(caller: Caller, args: AnswerArguments) -> Commit[Answered]:
     else:
         made = _entered(asked, formula, args.total)
     prepared = _PreparedAnswer(caller, args, asked, formula, added, made)
-    return Commit(partial(prepared.commit, prepared.draft()), prepared.answer)
+    return Commit(LockedLookup(find_asked, answerer, partial(prepared.commit, prepared.draft())), prepared.answer)
 
 
 def _entered(asked: Asked, formula: dice.Formula, total: int) -> dice.RollData:
@@ -62,17 +72,18 @@ def _entered(asked: Asked, formula: dice.Formula, total: int) -> dice.RollData:
         raise Refusal(f"This roll cannot take {total} as its total.", "Include modifiers, or roll it here.") from None
 
 
-def _why_not(caller: Caller, args: AnswerArguments) -> Refusal:
+def _refuse(caller: Caller, args: AnswerArguments) -> NoReturn:
+    """Says why the request does not await this person."""
     state = state_of(caller, args.request)
     for answer in state.answers:
         if person_named(answer.who) == person_named(args.who):
-            return Conflict(f"{answer.who} has already answered request {state.request}, with roll #{answer.number}.")
+            raise Conflict(f"{answer.who} has already answered request {state.request}, with roll #{answer.number}.")
     if state.status is Status.WITHDRAWN:
-        return Conflict(f"Request {state.request} was withdrawn.", "Nothing was rolled.")
+        raise Conflict(f"Request {state.request} was withdrawn.", "Nothing was rolled.")
     if state.status is Status.LAPSED:
-        return Conflict(f"Request {state.request} lapsed with its game session.", "Nothing was rolled.")
+        raise Conflict(f"Request {state.request} lapsed with its game session.", "Nothing was rolled.")
     hint = f"It awaits {', '.join(state.pending)}." if state.pending else "Everyone has answered it."
-    return Refusal(f"Request {state.request} does not ask {shorten(args.who)!r}.", hint)
+    raise Refusal(f"Request {state.request} does not ask {shorten(args.who)!r}.", hint)
 
 
 @dataclass(frozen=True)
@@ -92,19 +103,24 @@ class _PreparedAnswer:
             return None
         return self._logged().draft(self.caller, Roll.Kind.DICE, self._snapshot(rolled.results), self.made.stream)
 
-    def commit(self, roll: Roll | None, ledger: Ledger) -> Roll:
+    def commit(self, roll: Roll | None, still_asked: Asked | None, ledger: Ledger) -> Roll | None:
+        """None if the person has answered meanwhile, or the request has ended."""
+        claims = ledger.companion(Claims)
+        if still_asked is None or claims.has_answered(self.asked):
+            return None
         if roll is None:
             assert isinstance(self.made, Throw)
             self._logged().refuse(self.made, ledger, self.caller, Roll.Kind.DICE, self._snapshot([]))
-        # A try that was too large to store is no answer, so the person may try again.
-        if not roll.is_over_budget and not ledger.companion(Claims).claim(self.asked):
-            raise _why_not(self.caller, self.args)
-        return ledger.add(roll)
+        ledger.add(roll)  # it refuses a roll that is too large to store, and then the person may try again
+        claims.add(self.asked, roll.number)
+        return roll
 
     def _logged(self) -> RollingArguments:
         return RollingArguments(who=self.asked.who, label=self.asked.label)
 
-    def answer(self, roll: Roll) -> Answered:
+    def answer(self, roll: Roll | None) -> Answered | Prepare[Answered]:
+        if roll is None:
+            return Prepare(partial(_refuse, self.caller, self.args))
         return Answered(**answer_fields(roll.who, roll.number, present(roll, self.caller)), request=self.args.request)
 
     def _snapshot(self, results: list[dice.RollData]) -> dict[str, Any]:

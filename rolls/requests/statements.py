@@ -1,12 +1,28 @@
-"""The SQL of an answer. It is written out, since building these two queries with the ORM costs more than the roll."""
+"""The SQL of an answer. It is written out, since building these queries with the ORM costs more than the roll."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from django.db import connection
 from pydantic_core import from_json
 
-from rolls.campaigns.models import Campaign
+from rolls import sql
+from rolls.campaigns.models import new_token
 from rolls.log.ledger import Ledger
+
+_STILL_AWAITED = (
+    "FROM wanted CROSS JOIN rollbook_campaign AS campaign CROSS JOIN rollbook_roll_request AS request "
+    "CROSS JOIN rollbook_asked_person AS asked WHERE campaign.id = wanted.campaign_id "
+    "AND request.campaign_id = wanted.campaign_id AND request.number = wanted.request "
+    "AND asked.request_id = request.id AND asked.person = wanted.person "
+    "AND roll_number IS NULL AND withdrawn_at IS NULL AND session_id = current_session_id"
+)
+
+
+class Answerer(NamedTuple):
+    campaign_id: int
+    request: int  # its number
+    person: str  # a name, as `person_named` folds it
 
 
 class Asked(NamedTuple):
@@ -22,20 +38,13 @@ class Asked(NamedTuple):
     saved_rolls: dict[str, object]
 
 
-def find_asked(campaign_id: int, number: int, person: str) -> Asked | None:
-    """Finds a person whom an open request still awaits."""
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT asked.id, who, label, asked.notation, hide_target, takes_bonus, takes_advantage, "
-            "CAST(saved_rolls AS TEXT) FROM rollbook_roll_request AS request "
-            "JOIN rollbook_asked_person AS asked ON asked.request_id = request.id "
-            "JOIN rollbook_campaign AS campaign ON campaign.id = request.campaign_id "
-            "WHERE request.campaign_id = %s AND number = %s AND person = %s "
-            "AND roll_number IS NULL AND withdrawn_at IS NULL AND session_id = current_session_id",
-            [campaign_id, number, person],
-        )
-        row = cursor.fetchone()
-    return Asked._make([*row[:-1], from_json(row[-1])]) if row else None
+def find_asked(answerers: Collection[Answerer]) -> dict[Answerer, Asked]:
+    """Finds those whom an open request still awaits."""
+    columns = (
+        "asked.id, who, label, asked.notation, hide_target, takes_bonus, takes_advantage, CAST(saved_rolls AS TEXT)"
+    )
+    rows = sql.find_each(answerers, columns, _STILL_AWAITED)
+    return {answerer: Asked._make([*row[:-1], from_json(row[-1])]) for answerer, row in rows.items()}
 
 
 class Claims:
@@ -43,17 +52,24 @@ class Claims:
 
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
+        self._roll_numbers: dict[int, int] = {}  # by the id of the person who was asked
 
-    def claim(self, asked: Asked) -> bool:
-        """Makes the log's next entry this person's answer, unless they have one or the request has ended meanwhile."""
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "UPDATE rollbook_asked_person SET roll_number = %s WHERE id = %s AND roll_number IS NULL AND EXISTS "
-                "(SELECT 1 FROM rollbook_roll_request AS request "
-                "WHERE request.id = request_id AND withdrawn_at IS NULL AND session_id = %s)",
-                [self._ledger.next_number, asked.pk, self._ledger.session_id],
-            )
-            return bool(cursor.rowcount)
+    def has_answered(self, asked: Asked) -> bool:
+        return asked.pk in self._roll_numbers
+
+    def add(self, asked: Asked, roll_number: int) -> None:
+        self._roll_numbers[asked.pk] = roll_number
 
     def save(self) -> None:
-        Campaign.objects.filter(pk=self._ledger.campaign_id).mark_play_changed()
+        if not self._roll_numbers:
+            return
+        answers, parameters = sql.table("answers", ["id", "roll_number"], self._roll_numbers.items())
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"{answers} UPDATE rollbook_asked_person AS asked SET roll_number = answers.roll_number "
+                "FROM answers WHERE asked.id = answers.id",
+                parameters,
+            )
+            cursor.execute(
+                "UPDATE rollbook_campaign SET play_stamp = %s WHERE id = %s", [new_token(), self._ledger.campaign_id]
+            )

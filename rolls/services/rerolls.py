@@ -11,15 +11,17 @@ from rolls.campaigns.access import Caller, Power
 from rolls.core.errors import Conflict, NotFound, OverLimit, Refusal
 from rolls.dice.following import additions
 from rolls.dice.following.chain import Chain, Step, awaits_damage, replayed
-from rolls.log import following, proof
+from rolls.log import following, proof, queries
 from rolls.log.entries import why_not_followed
+from rolls.log.following import Current, Followed, NewFollowers
 from rolls.log.ledger import Ledger
 from rolls.log.snapshots import Factor
 from rolls.models import Roll
 from rolls.operations.arguments import Position, ShortText
+from rolls.operations.lookups import LockedLookup, Lookup
 from rolls.operations.operation import Effect, operation
 from rolls.operations.receipts import RollingArguments, Throw
-from rolls.operations.stages import Commit
+from rolls.operations.stages import Commit, Prepare, Stage
 from rolls.operations.steps import StepArguments
 from rolls.services import saved
 from rolls.services.dice import DiceRolled, rolled_fields
@@ -31,6 +33,10 @@ _FACES_LISTED = 8
 class RerollArguments(StepArguments, RollingArguments):
     number: Position
     add: ShortText = ""
+
+    @property
+    def needs_a_query(self) -> bool:
+        return saved.uses_names(self.add)
 
 
 class Rerolled(DiceRolled):
@@ -44,11 +50,24 @@ class Rerolled(DiceRolled):
 
 
 @operation(Power.FOLLOW, Effect.LOGS)
-def reroll(caller: Caller, args: RerollArguments) -> Commit[Rerolled]:
+def reroll(caller: Caller, args: RerollArguments) -> Stage[Rerolled]:
     """Follow a logged roll: reroll `dice` (positions, from 1), `add` to it ('1d6', 'Mira: 1d6'), or push it."""
-    first = following.roll_to_follow(caller.campaign_id, args.number)
-    if first is None:
-        raise _missing(args.number)
+    followed = Followed(caller.campaign_id, args.number, caller.may(Power.SEE_SECRETS))
+    follow = partial(_follow, caller, args, followed, *_spelt_out(caller, args.add))
+
+    def once_found(stored: following.Stored | None) -> Stage[Rerolled]:
+        if stored is None:
+            raise _missing(args.number)
+        if stored.snapshot is None:
+            return Prepare(lambda: follow(queries.get(caller, args.number)))
+        return follow(stored.as_roll())
+
+    return Lookup(following.find_stored, followed, once_found)
+
+
+def _follow(
+    caller: Caller, args: RerollArguments, followed: Followed, add: str, names: dict[str, Any], first: Roll
+) -> Commit[Rerolled]:
     if refusal := why_not_followed(first, caller):
         raise refusal
     start, steps = proof.history(first)
@@ -57,17 +76,17 @@ def reroll(caller: Caller, args: RerollArguments) -> Commit[Rerolled]:
     chain = replayed(start, steps)
     if first.kind == Roll.Kind.DICE and not proof.same_dice(chain.results, first.data["results"]):
         raise Conflict(f"The dice of #{first.number} do not match its seed.", "Make a new roll.")
-    add, names = _spelt_out(caller, args.add)
     step = chain.step(args.dice, add)
     asked = {"dice": sorted(set(args.dice)), "add": add}
     history = {"start": start, "steps": [*steps, {key: value for key, value in asked.items() if value}]}
     throw = Throw(args.stream(), partial(chain.after, step))
-    follower = _Follower(caller, args, first, chain, step, throw, history, names)
+    follower = _Follower(caller, args, followed, first, chain, step, throw, history, names)
     if isinstance(throw.outcome, Refusal):
-        return Commit(follower.refuse)
+        return Commit(LockedLookup(following.find_current, followed, follower.refuse))
     factors = follower.factors(throw.outcome)
     roll = follower.draft(throw.outcome, factors)
-    return Commit(partial(follower.commit, roll), lambda earlier: follower.answer(roll, factors, earlier))
+    work = LockedLookup(following.find_current, followed, partial(follower.commit, roll))
+    return Commit(work, partial(follower.answer, roll, factors))
 
 
 def _missing(number: int) -> NotFound:
@@ -88,6 +107,7 @@ def _spelt_out(caller: Caller, add: str) -> tuple[str, dict[str, Any]]:
 class _Follower:
     caller: Caller
     args: RerollArguments
+    followed: Followed
     first: Roll
     chain: Chain
     step: Step
@@ -95,44 +115,47 @@ class _Follower:
     history: dict[str, Any]
     names: dict[str, Any]
 
-    @property
-    def followed(self) -> following.Followed:
-        return following.Followed(self.first.number, self.caller.may(Power.SEE_SECRETS))
-
     def draft(self, chain: Chain, factors: list[Factor]) -> Roll:
         roll = self._logged().draft(self.caller, Roll.Kind.DICE, self._snapshot(chain, factors), self.throw.stream)
         # Whoever chose the earlier seed chose the dice that stand.
         roll.seed_chosen |= self.first.seed_chosen and any("stands" in die for die in chain.dice)
         return roll
 
-    def commit(self, roll: Roll, ledger: Ledger) -> int | None:
+    def commit(self, roll: Roll, current: Current | None, ledger: Ledger) -> int | None:
         """Returns the first roll that already follows the same one."""
-        self._require_unchanged(ledger)
-        roll.secret = self.args.secret or self.first.secret
-        earlier = ledger.companion(following.FollowedRolls).follow(self.followed, in_secret=roll.secret)
+        stored_follower = self._check_again(current).first_follower
+        roll.secret = self._is_secret
+        new_follower = ledger.companion(NewFollowers).add(self.followed, in_secret=roll.secret)
         ledger.add(roll)
-        return earlier
+        return stored_follower or new_follower
 
-    def refuse(self, ledger: Ledger) -> NoReturn:
-        self._require_unchanged(ledger)
+    def refuse(self, current: Current | None, ledger: Ledger) -> NoReturn:
+        self._check_again(current)
+        if self.throw.stream.is_used:  # the try is logged, and counts as a reroll
+            ledger.companion(NewFollowers).add(self.followed, in_secret=self._is_secret)
         self._logged().refuse(self.throw, ledger, self.caller, Roll.Kind.DICE, self._snapshot(None, []))
+
+    @property
+    def _is_secret(self) -> bool:
+        return bool(self.args.secret or self.first.secret)
 
     def _logged(self) -> RerollArguments:
         first, args = self.first, self.args
         carried = {"label": args.label or first.label, "who": args.who or first.who}
-        return args.model_copy(update=carried | {"secret": args.secret or first.secret})
+        return args.model_copy(update=carried | {"secret": self._is_secret})
 
     def answer(self, roll: Roll, factors: list[Factor], earlier: int | None) -> Rerolled:
         step = "; ".join(f"{factor['name']} {factor['value']}" for factor in factors)
         return Rerolled(**rolled_fields(roll), follows=self.first.number, already_followed_by=earlier, step=step)
 
-    def _require_unchanged(self, ledger: Ledger) -> None:
+    def _check_again(self, current: Current | None) -> Current:
         """The roll was read before the campaign was locked, and may have been hidden, voided or deleted since."""
-        if not (current := ledger.companion(following.FollowedRolls).current(self.followed)):
+        if current is None:
             raise _missing(self.first.number)
         self.first.secret, self.first.void_reason = current.secret, current.void_reason
         if refusal := why_not_followed(self.first, self.caller):
             raise refusal
+        return current
 
     def _snapshot(self, chain: Chain | None, factors: list[Factor]) -> dict[str, Any]:
         """With no `chain`, it is that of a try that has no results."""
