@@ -12,10 +12,9 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from rolls.campaigns import accounts
-from rolls.campaigns.models import Campaign, GameSession, Invitation, Key
+from rolls.campaigns.models import Campaign, Invitation, Key
 from rolls.campaigns.scoping import CampaignFilter, M, ScopedAdmin
-from rolls.log.deleting import delete_gradually
-from rolls.models import Roll
+from rolls.log.deleting import empty_gradually
 
 admin.site.unregister([Group, User])  # campaigns decide who may do what
 admin.site.register(User, accounts.AccountAdmin)
@@ -57,15 +56,10 @@ class CampaignAdmin(DeletesRollsAdmin[Campaign]):
         return Campaign.objects.run_by(request.user).with_roll_count()
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Campaign]) -> None:
-        """What can be large goes first, in short steps. Game sessions stay to the end, since new rolls need one."""
-        for pk in list(queryset.values_list("pk", flat=True)):
-            delete_gradually(Roll.objects.filter(campaign_id=pk).order_by("number"))
-            for relation in self.opts.related_objects:
-                model: Any = relation.related_model
-                if relation.on_delete is CASCADE and model not in (Roll, GameSession):
-                    delete_gradually(model._base_manager.filter(**{relation.field.name: pk}).order_by())
+        for doomed in Campaign.objects.filter(pk__in=queryset.values("pk")):
+            empty_gradually(doomed)
             with transaction.atomic():
-                if campaign := Campaign.objects.locked().filter(pk=pk).first():
+                if campaign := Campaign.objects.locked().filter(pk=doomed.pk).first():
                     campaign.delete()
 
     def get_view_on_site_url(self, obj: Campaign | None = None) -> str | None:

@@ -1,26 +1,64 @@
-"""Deletes many rows without keeping new rolls waiting."""
+"""Deletes many rows without keeping new rolls waiting. Call these outside any transaction.
 
+SQLite has one write lock for all campaigns, so each step is a short transaction, and is followed by as long a rest.
+"""
+
+from collections.abc import Iterator
 from time import monotonic, sleep
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import CASCADE, JSONField, Model, QuerySet, TextField, Value
+from django.db.models.deletion import get_candidate_relations_to_delete
+from django.db.models.functions import Cast, Coalesce, Length
 
-STEP_SECONDS = 0.01
-SMALLEST_STEP, LARGEST_STEP = 4, 1_000  # rows
+from rolls.campaigns.models import Campaign, GameSession
+
+# Rows differ a thousandfold in size, so a step is bounded in both ways. A row that is longer still goes alone.
+ROWS_IN_A_STEP = 400
+CHARACTERS_IN_A_STEP = 500_000
+
+
+def empty_gradually(owner: Campaign | GameSession) -> None:
+    """Deletes what belongs to a campaign or a game session, so that deleting the owner itself is then quick."""
+    delete_gradually(owner.rolls.order_by("number"))
+    _delete_dependents(type(owner), [owner.pk])
 
 
 def delete_gradually(rows: QuerySet[Any]) -> None:
-    """Deletes rows in their order, which an index should give. Call it outside any transaction.
-
-    SQLite has one lock for all campaigns, so each step is a short transaction, and is followed by as long a rest.
-    Rows differ a thousandfold in size, so the size of a step follows from how long the last one took.
-    """
-    size = SMALLEST_STEP
-    while True:
-        started = monotonic()
-        deleted, _ = rows.model._base_manager.filter(pk__in=rows.values("pk")[:size]).delete()
-        if deleted < size:
+    """Deletes rows in their order, which an index should give."""
+    while batch := list(rows.values_list("pk", _length_of_a_row(rows.model))[:ROWS_IN_A_STEP]):
+        _delete_dependents(rows.model, [pk for pk, _ in batch])
+        for step in _steps(batch):
+            started = monotonic()
+            rows.model._base_manager.filter(pk__in=step).only("pk").delete()
+            sleep(monotonic() - started)
+        if len(batch) < ROWS_IN_A_STEP:
             return
-        took = monotonic() - started
-        size = min(2 * size, LARGEST_STEP) if took < STEP_SECONDS else max(size * 3 // 4, SMALLEST_STEP)
-        sleep(took)
+
+
+def _delete_dependents(model: type[Model], pks: Any) -> None:
+    """Game sessions are only emptied, since new rolls need one. A campaign also keeps its list of GMs."""
+    relations: Any = get_candidate_relations_to_delete(model._meta)
+    for relation in relations:
+        dependents = relation.related_model._base_manager.filter(**{f"{relation.field.name}__in": pks}).order_by()
+        if dependents.model is GameSession:
+            _delete_dependents(GameSession, dependents.values("pk"))
+        elif relation.on_delete is CASCADE and not dependents.model._meta.auto_created:
+            delete_gradually(dependents)
+
+
+def _length_of_a_row(model: type[Model]) -> Any:
+    long_fields = [field.name for field in model._meta.concrete_fields if isinstance(field, TextField | JSONField)]
+    return sum((Coalesce(Length(Cast(name, TextField())), 0) for name in long_fields), start=Value(0))
+
+
+def _steps(batch: list[tuple[Any, int]]) -> Iterator[list[Any]]:
+    step: list[Any] = []
+    step_length = 0
+    for pk, length in batch:
+        if step and step_length + length > CHARACTERS_IN_A_STEP:
+            yield step
+            step, step_length = [], 0
+        step.append(pk)
+        step_length += length
+    yield step

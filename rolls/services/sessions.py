@@ -14,7 +14,7 @@ from rolls.campaigns.models import MAX_NOTES_LENGTH, Campaign, GameSession
 from rolls.core.errors import NotFound
 from rolls.core.text import choices_hint, shorten
 from rolls.journal import entries as journal
-from rolls.log.deleting import delete_gradually
+from rolls.log.deleting import empty_gradually
 from rolls.models import EarlierNotes
 from rolls.operations.arguments import Arguments, CanBeEmptied, Position, ShortText, text
 from rolls.operations.operation import Answer, Effect, first_page, operation
@@ -183,7 +183,7 @@ def edit(session: GameSession, *, by: str, title: str | None = None, notes: str 
 def delete(sessions: QuerySet[GameSession]) -> None:
     """Deletes sessions with their rolls and journal entries, and lets open pages know."""
     for session in sessions:
-        delete_gradually(session.rolls.order_by("number"))
+        empty_gradually(session)
     with transaction.atomic():
         Campaign.objects.filter(pk__in=list(sessions.values_list("campaign", flat=True))).mark_sessions_edited()
         sessions.delete()

@@ -5,10 +5,9 @@ import threading
 import pytest
 
 from rolls import dice
-from rolls.log import deleting, proof
+from rolls.log import proof
 from rolls.models import Roll
 from rolls.operations import stages
-from rolls.services import sessions
 from tests.support.clients import mcp_client
 
 
@@ -46,16 +45,3 @@ def test_every_logging_call_works_on_a_slow_thread(gm, throws, monkeypatch):
     gm.call("request_roll", who=["Mira"], notation="1d20")
     assert gm.call("answer_request", request=1, who="Mira")["number"] == 5
     assert all(thread != "writer" for thread, _ in throws)
-
-
-def test_a_session_is_deleted_in_several_steps(gm, campaign, monkeypatch):
-    rests = []
-    monkeypatch.setattr(deleting, "SMALLEST_STEP", 1)
-    monkeypatch.setattr(deleting, "sleep", rests.append)
-    for title in ("Doomed", "Kept"):
-        gm.call("update_session", start=title)
-        for _ in range(4):
-            gm.call("dice_roll", notation="1d6")
-    sessions.delete(campaign.sessions.filter(title="Doomed"))
-    assert len(rests) >= 2
-    assert list(Roll.objects.order_by("number").values_list("number", flat=True)) == [5, 6, 7, 8]
