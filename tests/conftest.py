@@ -5,25 +5,30 @@ from unittest import mock
 
 import pytest
 import uvicorn
-from django.apps import apps
 from django.conf import settings as django_settings
-from django.contrib.auth.models import Permission, User
-from django.contrib.contenttypes.models import ContentType
+from django.contrib.auth.models import User
 from django.db import connection, transaction
 from django.test import Client
 from playwright.sync_api import sync_playwright
 
-from diceproject.install import add_first_data
+from diceproject.backup import schema
+from diceproject.install import add_first_data, setting_up
 from rolls.campaigns import callers, services
 from rolls.campaigns.models import MAIN, Campaign, Key
-from tables.models import RandomTable
+from rolls.core import interpreter
 from tests.support.clients import Rest
 from tests.support.install import Install, on_the_tests_database
 from tests.support.needs import missing
 from tests.support.postgres import Postgres
+from tests.support.stored import delete_all_but_the_built_in_data
 
 PASSWORD = "a long walk to the inn"
 SLOW_FIXTURES = {"browser", "new_install", "postgres", "seeded", "site", "world"}
+
+
+def pytest_configure():
+    """Collects garbage as seldom as the server does. At Python's usual pace, it takes a tenth of the tests' time."""
+    interpreter.keep_collections_short()
 
 
 def pytest_collection_modifyitems(items):
@@ -34,29 +39,26 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def postgres():
-    with Postgres() as server:
+    with Postgres(waits_for_disk=False) as server:
         yield server
 
 
 @pytest.fixture(scope="session")
 def django_db_setup(request, django_db_blocker):
-    """A file or a PostgreSQL of this run's own, which goes with its folder."""
+    """A file or a PostgreSQL of this worker's own, with its tables made as a first start makes them."""
     if django_settings.ON_POSTGRES:
         connection.settings_dict["PORT"] = request.getfixturevalue("postgres").port
-    with django_db_blocker.unblock():
-        connection.creation.create_test_db(verbosity=0)
-        if connection.vendor == "sqlite":
-            connection.cursor().execute("PRAGMA journal_mode=WAL")
+    django_db_blocker.unblock()  # for good: the server's threads outlive any one test
+    with setting_up():
+        schema.create()
         add_first_data()
 
 
 @pytest.fixture
-def db(django_db_setup, django_db_blocker):
+def db(django_db_setup):
     """A fresh install. Tests really commit, since rolls are written by another thread."""
-    django_db_blocker.unblock()  # for good: the server's threads outlive any one test
     with transaction.atomic():
-        for model in set(apps.get_models()) - {ContentType, Permission, RandomTable}:
-            model._base_manager.all().delete()
+        delete_all_but_the_built_in_data()
         services.ensure_first_campaigns()
     callers.keys.forget()
     callers.guests.forget()
@@ -160,7 +162,8 @@ def install_on_this_database(db, tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
+    # The headless shell opens a page in a fifth of the time, since it builds no window around it.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     path = next(filter(None, map(shutil.which, names)), None) or missing("Chromium")
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright keeps an event loop on this thread

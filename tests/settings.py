@@ -24,8 +24,8 @@ from diceproject.settings import *  # noqa: E402, F403
 from diceproject.settings import DATABASES  # noqa: E402
 
 if not ON_POSTGRES:
-    # A file, since the writer and the server have their own connections.
-    DATABASES["default"]["TEST"] = {"NAME": f"{_data_dir}/test.sqlite3"}
+    # Only a power cut would show whether a commit waits for the disk.
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 RATE_LIMIT = 1_000_000

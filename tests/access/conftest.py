@@ -2,7 +2,7 @@ import pytest
 
 from tests.access import world as worlds
 from tests.access.callers import Browser
-from tests.access.stored import Stored
+from tests.support.stored import Stored
 
 
 @pytest.fixture

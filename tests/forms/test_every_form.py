@@ -14,10 +14,10 @@ from tables.models import Pool
 from tests.access import callers as c
 from tests.access import rules
 from tests.access.callers import fill_in, names_for
-from tests.access.stored import Stored
 from tests.access.world import PASSWORD
 from tests.forms.rows import NOT_FORMS, ROWS
 from tests.support.clients import Rest
+from tests.support.stored import Stored
 from tests.support.tabs import Tab
 
 SIGNING_IN = {"auth_user", "django_session", "rollbook_held_form"}

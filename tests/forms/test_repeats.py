@@ -16,7 +16,7 @@ from rolls.campaigns import ratelimit, services
 from rolls.campaigns.models import Key
 from rolls.log import backlog, writer
 from rolls.models import Roll
-from tests.access.stored import Stored
+from tests.support.stored import Stored
 from tests.support.tabs import Tab
 
 CONNECT = "/c/main/connect/"

@@ -75,7 +75,7 @@ def site(tmp_path_factory):
     env = {"ROLLBOOK_PUBLIC_URL": f"https://127.0.0.1:{port}", "ROLLBOOK_RATE_LIMIT": str(RATE_LIMIT)}
     with ExitStack() as stack:
         certificate = stack.enter_context(tls_proxy(tmp_path_factory.mktemp("nginx"), port, ports))
-        postgres = stack.enter_context(Postgres())
+        postgres = stack.enter_context(Postgres(waits_for_disk=False))
         site = Site(env["ROLLBOOK_PUBLIC_URL"], certificate, postgres, postgres.new_database())
         site.instances = []
         for workers, proxies, own_port in [("2", "", ports[0]), ("1", "192.0.2.0/24", ports[1])]:

@@ -11,9 +11,13 @@ from tests.support.needs import free_port, missing
 
 
 class Postgres:
-    """A real PostgreSQL of its own, in a temporary folder."""
+    """A real PostgreSQL of its own, in a temporary folder.
 
-    def __init__(self):
+    Only a power cut would show whether it waits for the disk, so the tests turn that off. Benchmarks must not.
+    """
+
+    def __init__(self, *, waits_for_disk=True):
+        self._fsync = "on" if waits_for_disk else "off"
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"))
         self._pg_ctl = (debian and debian[-1]) or shutil.which("pg_ctl") or missing("PostgreSQL")
         self._user = "postgres" if hasattr(os, "geteuid") and os.geteuid() == 0 else None  # it refuses to run as root
@@ -25,7 +29,7 @@ class Postgres:
 
     def start(self):
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c max_connections=200"
-        self._control("start", "--log", f"{self._folder}/log", "-o", options)
+        self._control("start", "--log", f"{self._folder}/log", "-o", f"{options} -c fsync={self._fsync}")
 
     def stop(self):
         self._control("stop", "--mode=fast")

@@ -38,7 +38,7 @@ class Page:
     @cached_property
     def html(self):
         is_html = "html" in self.response.get("Content-Type", "") and not self.response.streaming
-        return BeautifulSoup(self.response.text if is_html else "", "html.parser")
+        return BeautifulSoup(self.response.text if is_html else "", "lxml")
 
     @cached_property
     def text(self):
