@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from rolls.models import BLOCK_SIZE
 
-MAX_LENGTH = 300_000  # of a block's index, past which its rows are searched instead
+MAX_LENGTH = 300_000  # a block whose index would be longer has none, and its rows are searched instead
 _FIRST_ROW = 0x100  # the character that stands for a block's first row
-_COMMON = BLOCK_SIZE // 16
+_COMMON = BLOCK_SIZE // 16  # a word is common if it is in this many rows
+_ALL_ROWS = (1 << BLOCK_SIZE) - 1
 
 
 class Term(NamedTuple):
@@ -23,6 +24,8 @@ class Term(NamedTuple):
 
 
 class Builder:
+    """Collects the words of a block's rows."""
+
     def __init__(self) -> None:
         self._rows = defaultdict[str, list[int]](list)
         self._length = 0
@@ -37,6 +40,7 @@ class Builder:
             rows[word].append(row)
 
     def stored(self) -> dict[str, str | None]:
+        """The fields of the block's `WordIndex`."""
         places = " ".join(map(_part, self._rows.values()))
         if self._length + len(places) > MAX_LENGTH:
             return {"words": None, "places": ""}
@@ -45,20 +49,23 @@ class Builder:
 
 def numbers_meeting(terms: Sequence[Term], block: int, words: str, places: str) -> list[int]:
     """The numbers of the block's rows that meet every term, highest first."""
-    parts, rows = places.split(" "), -1
+    rows = _ALL_ROWS
     for term in terms:
+        positions = list(_positions_of_words_containing(term.text, words))
+        parts = places.split(" ", positions[-1] + 1) if positions else []  # common words come early, so this is short
         meeting = 0
-        for at in _words_containing(words, term.text):
-            meeting |= _bits(parts[at])
+        for position in positions:
+            meeting |= _bits(parts[position])
         if term.number is not None and term.number // BLOCK_SIZE == block:
-            meeting |= 1 << term.number % BLOCK_SIZE
-        if not (rows := rows & meeting):
+            meeting |= 1 << (term.number % BLOCK_SIZE)
+        rows &= meeting
+        if not rows:
             return []
     highest = block * BLOCK_SIZE + rows.bit_length() - 1
     return [highest - down for down, bit in enumerate(f"{rows:b}") if bit == "1"]
 
 
-def _words_containing(words: str, text: str) -> Iterator[int]:
+def _positions_of_words_containing(text: str, words: str) -> Iterator[int]:
     """A text that starts with a space is found only where a word starts."""
     spaces = start = 0
     while (found := words.find(text, start)) >= 0:

@@ -7,8 +7,8 @@ from itertools import chain, groupby, islice, repeat
 from typing import Any, TypeVar
 
 from django.db import transaction
-from django.db.models import Case, Q, QuerySet, TextField, Value, When
-from django.db.models.functions import Concat, StrIndex
+from django.db.models import Case, Q, QuerySet, Value, When
+from django.db.models.functions import StrIndex
 from django.db.models.lookups import GreaterThan
 
 from rolls.models import BLOCK_SIZE, WordIndex
@@ -41,6 +41,7 @@ class Search:
         return found
 
     def _lookups(self) -> Iterator[tuple[str, object]]:
+        """The candidates as Django's lookups, one for each query."""
         for is_unindexed, run in groupby(self._candidates(), lambda it: isinstance(it, tuple)):
             if is_unindexed:
                 yield from (("range", span) for span in run)
@@ -49,15 +50,14 @@ class Search:
                     yield "in", numbers
 
     def _candidates(self) -> Iterator[int | tuple[int, int]]:
-        """Numbers that the index names, and the first and last of each span that it lacks, from the highest down."""
+        """From the highest down: each number that the index names, and the ends of each span that has no index."""
         terms = sorted(self.terms, key=lambda term: -len(term.text))  # a longer one rules out more
         top = self.numbers.stop - 1
-        for block, stored in self._blocks(terms):
+        for block, words, places in self._blocks(terms):
             start, end = block * BLOCK_SIZE, (block + 1) * BLOCK_SIZE
             if top >= end:
                 yield self._unindexed(end, top)
-            if stored is not None:
-                words, _, places = stored.partition("\n")
+            if words is not None:
                 yield from (it for it in numbers_meeting(terms, block, words, places) if it in self.numbers)
             top = start - 1
         if top >= self.numbers.start:
@@ -68,15 +68,14 @@ class Search:
             transaction.on_commit(partial(indexing.catch_up_later, self.campaign_id))
         return first, last
 
-    def _blocks(self, terms: list[Term]) -> Iterator[tuple[int, str | None]]:
-        """Each indexed block, with its index only if it has the words. One query tells both, so they agree."""
+    def _blocks(self, terms: list[Term]) -> Iterator[tuple[int, str | None, str]]:
+        """Yields each indexed block from the newest down. Its index is fetched only if it has the words."""
         if len(self.numbers) <= BLOCK_SIZE or not terms:
             return
         has_words = Q(*map(_has, terms[:_TERMS_IN_SQL]))
         index: Any = WordIndex.objects.filter(campaign_id=self.campaign_id, source=self.source).order_by("-block")
         index = index.filter(block__gte=self.numbers.start // BLOCK_SIZE, words__isnull=False)
-        both_parts = Concat("words", Value("\n"), "places", output_field=TextField())
-        index = index.values_list("block", Case(When(has_words, then=both_parts)))
+        index = index.values_list("block", Case(When(has_words, then="words")), Case(When(has_words, then="places")))
         below = (self.numbers.stop - 1) // BLOCK_SIZE + 1
         for size in chain(_FIRST_BATCHES, repeat(_BLOCKS_AT_ONCE)):
             batch = list(index.filter(block__lt=below)[:size])
