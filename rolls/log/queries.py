@@ -1,24 +1,20 @@
-"""Finding rolls and the people who made them, and amending rolls."""
+"""Finding rolls and the people who made them."""
 
 import re
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import F, Q, QuerySet
 
 from rolls.campaigns.access import Caller, Power
-from rolls.campaigns.models import Campaign
-from rolls.core.errors import Conflict, NotFound, Refusal
+from rolls.core.errors import NotFound
 from rolls.log import reading
-from rolls.log.amendments import count_as_amended
 from rolls.models import Roll, WordIndex, person_named
 from rolls.search import terms
 from rolls.search.blocks import Term
 from rolls.search.candidates import Search
-from rolls.trackers import records
 
-AMENDABLE = ("label", "note", "session", "secret", "void_reason")
 MAX_NAMES = 500  # as many as a menu can hold
 
 _NUMBER = re.compile(r"#([0-9]{1,18})")
@@ -82,6 +78,7 @@ def find(caller: Caller, wanted: Filter) -> QuerySet[Roll]:
 
 
 def matching(text: str, *, as_gm: bool) -> Q:
+    """Matches the rolls that have every word of the text: in what they say, as a flag, or as their #number."""
     condition = Q()
     for word in text.casefold().split():
         found = Q(open_words__contains=word) | _FLAG_WORDS.get(word, Q())
@@ -107,7 +104,8 @@ def citing(campaign_id: int, number: int) -> QuerySet[Roll]:
 def page(caller: Caller, wanted: Filter, size: int) -> tuple[list[Roll], str | None]:
     """The newest rolls that match, read for a list, and the cursor of the next page if there is one."""
     found = newest(caller.campaign_id, find(caller, wanted), wanted, size + 1, as_gm=caller.may(Power.SEE_SECRETS))
-    return found[:size], str(found[size - 1].number) if len(found) > size else None
+    next_cursor = str(found[size - 1].number) if len(found) > size else None
+    return found[:size], next_cursor
 
 
 def newest(campaign_id: int, rolls: QuerySet[Roll], wanted: Filter, limit: int, *, as_gm: bool) -> list[Roll]:
@@ -125,10 +123,15 @@ def newest(campaign_id: int, rolls: QuerySet[Roll], wanted: Filter, limit: int, 
 
 
 def _numbers_within(campaign_id: int, wanted: Filter) -> range:
+    """The stretch of the log in which the wanted rolls can lie."""
     within = Q(session_id=wanted.session_id) if wanted.session_id else Q(campaign_id=campaign_id)
     numbers = Roll.objects.filter(within).order_by("number").values_list("number", flat=True)
-    start, stop = numbers.first() or 0, (numbers.last() or 0) + 1
-    return range(max(start, (wanted.after or 0) + 1), stop if wanted.before is None else min(stop, wanted.before))
+    start, stop = numbers.first() or 1, (numbers.last() or 0) + 1
+    if wanted.after is not None:
+        start = max(start, wanted.after + 1)
+    if wanted.before is not None:
+        stop = min(stop, wanted.before)
+    return range(start, stop)
 
 
 def _number_in(word: str) -> int | None:
@@ -141,66 +144,6 @@ def people(caller: Caller) -> list[str]:
     with connection.cursor() as cursor:
         cursor.execute(_NAMES, {"campaign": caller.campaign_id, "with_secrets": caller.may(Power.SEE_SECRETS)})
         return [who for _, who in sorted(cursor.fetchall())]
-
-
-@transaction.atomic
-def amend(roll: Roll, **changes: object) -> Roll:
-    """Changes what is said about a roll, never its dice, and lets live pages know."""
-    campaign = Campaign.objects.locked().get(pk=roll.campaign_id)
-    roll = Roll.objects.get(pk=roll.pk)
-    if all(getattr(roll, name) == value for name, value in changes.items()):
-        return roll
-    if changes.get("void_reason") and roll.kind == Roll.Kind.TRACK:
-        raise Refusal("Voiding would leave the trackers as they are.", "Undo the change from its card instead.")
-    if changes.get("secret") is False and roll.secret:
-        _require_earlier_roll_open(roll)
-    was_secret = roll.secret
-    seen_before, was_void = _as_players_see_it(roll), bool(roll.void_reason)
-    for name in AMENDABLE:
-        if name in changes:
-            setattr(roll, name, changes[name])
-    roll.void_undone = (roll.void_undone or was_void) and not roll.void_reason
-    roll.amendment = campaign.last_amendment = campaign.last_amendment + 1
-    if _as_players_see_it(roll) != seen_before:
-        roll.open_amendment = campaign.last_open_amendment = campaign.last_open_amendment + 1
-    campaign.save(update_fields=["last_amendment", "last_open_amendment"])
-    roll.save(update_fields=[*AMENDABLE, "void_undone", "amendment", "open_amendment", "open_words", "gm_words"])
-    if roll.secret != was_secret:
-        _carry_secrecy(roll)
-    return roll
-
-
-def _require_earlier_roll_open(roll: Roll) -> None:
-    if roll.follows and Roll.objects.filter(campaign_id=roll.campaign_id, number=roll.follows, secret=True).exists():
-        cause = f"#{roll.number} would give away #{roll.follows}, which it follows and which is secret."
-        raise Conflict(cause, f"Reveal #{roll.follows} first.")
-
-
-def _carry_secrecy(roll: Roll) -> None:
-    """Hides the rolls that show a hidden roll's dice, and has live pages draw again the cards that point at it."""
-    rolls = Roll.objects.filter(campaign_id=roll.campaign_id, secret=False).order_by("number")
-    if roll.secret:
-        for follower in rolls.filter(follows=roll.number).only("campaign_id"):
-            amend(follower, secret=True)
-        _hide_as_a_source(roll)
-    if roll.follows:
-        rolls = rolls.only("number")
-        next_tries = rolls.filter(follows=roll.follows, number__gt=roll.number)[:1]
-        for linked in (*rolls.filter(number=roll.follows), *next_tries):
-            count_as_amended(roll.campaign_id, {linked.number: True})
-
-
-def _hide_as_a_source(roll: Roll) -> None:
-    for entry in citing(roll.campaign_id, roll.number):
-        if "changes" in entry.data and (data := records.hide_source(entry.data, roll.number)) != entry.data:
-            was_open = not entry.secret
-            entry.data, entry.secret = data, entry.secret or records.is_all_secret(data)
-            entry.save()
-            count_as_amended(roll.campaign_id, {entry.number: was_open})
-
-
-def _as_players_see_it(roll: Roll) -> tuple[object, ...]:
-    return () if roll.secret else (roll.label, roll.session_id, roll.void_reason)
 
 
 def amended(caller: Caller, first: int, last: int, limit: int) -> list[tuple[int, Roll]]:
