@@ -37,6 +37,11 @@ def test_relative_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target), link
 
 
+def test_every_page_is_one_click_from_the_readme():
+    linked = set(re.findall(r'href="([^"#]+)', MARKDOWN.render(PAGES["README.md"])))
+    assert set(PAGES) - linked == {"README.md"}
+
+
 @pytest.mark.parametrize("code", examples("python"))
 def test_a_python_example_runs(code):
     assert "assert " in code
