@@ -152,6 +152,7 @@ def database(workers: int) -> dict[str, Any]:
             "connect_timeout": LOCK_WAIT_SECONDS,
             "tcp_user_timeout": 15_000,  # milliseconds; a server that vanishes closes no connection
             "keepalives_idle": 10,
+            "prepare_threshold": 2,  # it applies only to `prepared_cursor`
             "options": f"-c lock_timeout={LOCK_WAIT_SECONDS}s",
         }
         # Giving up early keeps the pool's pauses short: the next caller makes it try again.

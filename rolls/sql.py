@@ -4,8 +4,15 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import connection
+from django.db.backends.utils import CursorWrapper
 
 K = TypeVar("K", bound=NamedTuple)
+
+
+def prepared_cursor() -> CursorWrapper:
+    """A cursor for statements that are made again and again, word for word. The database plans each only once."""
+    cursor: CursorWrapper = getattr(connection, "prepared_cursor", connection.cursor)()  # SQLite's always does so
+    return cursor
 
 
 def values(rows: Collection[Sequence[Any]]) -> tuple[str, list[Any]]:

@@ -1,7 +1,8 @@
 from typing import Any
 
 from django.db.backends.postgresql import base
-from psycopg import OperationalError
+from django.db.backends.utils import CursorWrapper
+from psycopg import Cursor, OperationalError
 from psycopg_pool import ConnectionPool, PoolTimeout
 
 
@@ -24,6 +25,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self.Database.connect(**conn_params).close()  # fails at once, and says why
         DatabaseWrapper._server_answers = True
         return super().get_new_connection(conn_params)
+
+    def prepared_cursor(self) -> CursorWrapper:
+        """Django's usual cursor puts the parameters into the statement's text, so that none can be prepared."""
+        self.ensure_connection()
+        cursor: Any = Cursor(self.connection)
+        return self.make_debug_cursor(cursor) if self.queries_logged else self.make_cursor(cursor)
 
     def _checked(self, connection: Any) -> Any:
         try:

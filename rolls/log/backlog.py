@@ -19,7 +19,7 @@ MAX_WAITING = 1_000  # for each campaign
 RETRY_SECONDS = 0.002  # between tries for a campaign's lock
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Job:
     campaign_id: int
     work: Callable[[Ledger], Any]

@@ -1,14 +1,13 @@
-"""Adds rolls to one campaign's log during one of the writer's transactions."""
+"""Adds rolls to one campaign's log during one of the writer's commits."""
 
 from collections.abc import Callable, Collection
 from typing import Any, Protocol, Self, TypeVar
 
 from django.conf import settings
-from django.db.backends.utils import CursorWrapper
 from django.utils import timezone
 
 from rolls.campaigns.access import Caller, Role
-from rolls.campaigns.models import GUESTS
+from rolls.campaigns.models import GUESTS, new_token
 from rolls.campaigns.services import start_session
 from rolls.core.errors import Refusal
 from rolls.core.randomness import Stream
@@ -58,24 +57,30 @@ def logged_as(roll: Roll, refusal: Refusal) -> Refusal:
 
 
 class Ledger:
-    """A ledger holds its campaign's lock, so the numbers that it gives out are in commit order and have no gaps."""
+    """Gives out numbers in commit order, with no gaps. No other commit can come between: see `rolls.log.commits`."""
 
-    def __init__(self, cursor: CursorWrapper, campaign: statements.LockedCampaign) -> None:
+    def __init__(self, campaign: statements.CampaignState) -> None:
         self.campaign_id = campaign.campaign_id
         self.tables_stamp = campaign.tables_stamp
         self.calls: list[Callable[[Ledger], Any]] = []  # all that this commit may run, so that they can share a query
-        self._cursor = cursor
-        self._is_for_guests = campaign.slug == GUESTS
+        self.unsaved: list[Roll] = []
+        self._slug = campaign.slug
         self._last_number = campaign.last_number
         self._session_id = campaign.session_id
-        self._unsaved: list[Roll] = []
+        self._play_stamp: str | None = None
         self._companions: dict[object, Any] = {}
 
     @classmethod
-    def open_all(cls, cursor: CursorWrapper, campaign_ids: Collection[int], *, wait: bool) -> dict[int, Self]:
-        """Without `wait`, it leaves out the campaigns whose lock is held elsewhere."""
-        locked = statements.lock_campaigns(cursor, campaign_ids, wait=wait)
-        return {campaign.campaign_id: cls(cursor, campaign) for campaign in locked}
+    def open_all(cls, campaign_ids: Collection[int], *, wait: bool) -> dict[int, Self]:
+        """Locks the campaigns. Without `wait`, it leaves out those whose lock is held elsewhere."""
+        return {campaign.campaign_id: cls(campaign) for campaign in statements.lock_campaigns(campaign_ids, wait=wait)}
+
+    @property
+    def state(self) -> statements.CampaignState:
+        """The campaign as it is once this ledger has been saved."""
+        return statements.CampaignState(
+            self.campaign_id, self._slug, self._last_number, self._session_id, self.tables_stamp
+        )
 
     @property
     def next_number(self) -> int:
@@ -97,7 +102,7 @@ class Ledger:
         self._session_id = self._session_id or start_session(self.campaign_id).pk
         self._last_number += 1
         roll.session_id, roll.number, roll.created_at = self._session_id, self._last_number, timezone.now()
-        self._unsaved.append(roll)
+        self.unsaved.append(roll)
         if roll.is_over_budget:
             raise logged_as(roll, packing.too_large())
         return roll
@@ -106,23 +111,43 @@ class Ledger:
         """The roll that an earlier try of the same request made."""
         # The exclusion repeats the index's condition, without which the database would not use it.
         stored = Roll.objects.exclude(request_key="").filter(campaign_id=self.campaign_id, request_key=request_key)
-        waiting = (roll for roll in self._unsaved if roll.request_key == request_key)
+        waiting = (roll for roll in self.unsaved if roll.request_key == request_key)
         return next(waiting, None) or next(iter(stored), None)
 
+    def mark_play_changed(self) -> None:
+        """Has open pages and waiting calls read the trackers and requests again, if this commit logs anything."""
+        self._play_stamp = self._play_stamp or new_token()
+
+    @property
+    def only_adds_rolls(self) -> bool:
+        """Whether storing `unsaved` is all that `save` would do."""
+        return not (self._companions or self._play_stamp or self._last_to_prune or self._has_bulky_guest_rolls)
+
     def save(self) -> None:
-        if not self._unsaved:
+        if not self.unsaved:
             return
         for companion in self._companions.values():
             companion.save()
-        statements.insert_rolls(self._cursor, self._unsaved)
-        statements.set_last_number(self._cursor, self.campaign_id, self._last_number)
-        tallies.note_new_rolls(self.campaign_id, self._unsaved[0].number, self._last_number)
-        keeps = settings.GUEST_HISTORY_LIMIT if self._is_for_guests else settings.HISTORY_LIMIT
-        if keeps and self._last_number > keeps:
-            statements.delete_rolls_up_to(self._cursor, self.campaign_id, self._last_number - keeps)
-        if self._is_for_guests and any(roll.brief for roll in self._unsaved):
+        statements.store(self.campaign_id, self.unsaved, self._play_stamp)
+        if self._last_to_prune:
+            statements.delete_rolls_up_to(self.campaign_id, self._last_to_prune)
+        if self._has_bulky_guest_rolls:
             self._prune_bulky_rolls()
-        self._unsaved = []
+        self.note_saved()
+
+    def note_saved(self) -> None:
+        if self.unsaved:
+            tallies.note_new_rolls(self.campaign_id, self.unsaved[0].number, self._last_number)
+        self.unsaved = []
+
+    @property
+    def _last_to_prune(self) -> int:
+        keeps = settings.GUEST_HISTORY_LIMIT if self._slug == GUESTS else settings.HISTORY_LIMIT
+        return max(0, self._last_number - keeps) if keeps else 0
+
+    @property
+    def _has_bulky_guest_rolls(self) -> bool:
+        return self._slug == GUESTS and any(roll.brief for roll in self.unsaved)
 
     def _prune_bulky_rolls(self) -> None:
         """One call can store a megabyte, so a count alone would let strangers fill the disk."""

@@ -5,14 +5,13 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-from django.db import close_old_connections, connection, transaction
+from django.db import close_old_connections, transaction
 
-from rolls import database
-from rolls.campaigns.models import Campaign
 from rolls.core.errors import Refusal
 from rolls.log.backlog import Backlog, Job
+from rolls.log.commits import Outcome, commit
 from rolls.log.ledger import Ledger
 
 T = TypeVar("T")
@@ -20,10 +19,7 @@ T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 MAX_BATCH = 200
-BATCH_SECONDS = 0.005  # slow jobs commit early, so that they keep neither answers nor other processes waiting
 IDLE_SECONDS = 0.02  # a busy writer keeps its connection, since taking one from the pool costs a round trip
-MAY_BE_STORED = "The roll may have been stored: look in the log (roll_history) before you roll again."
-
 
 _backlog = Backlog()
 _not_started = threading.Lock()
@@ -44,10 +40,9 @@ def submit(campaign_id: int, work: Callable[[Ledger], T]) -> Future[T]:
 @transaction.atomic
 def run_here(campaign_id: int, work: Callable[[Ledger], T]) -> T:
     """Runs `work` on this thread, for a caller such as the admin that is inside a transaction and so cannot wait."""
-    with connection.cursor() as cursor:
-        ledger = Ledger.open_all(cursor, [campaign_id], wait=True)[campaign_id]
-        result = work(ledger)
-        ledger.save()
+    ledger = Ledger.open_all([campaign_id], wait=True)[campaign_id]
+    result = work(ledger)
+    ledger.save()
     return result
 
 
@@ -57,69 +52,25 @@ def _write_forever() -> None:
             _return_connection()
             while not (jobs := _backlog.take(MAX_BATCH, None)):
                 pass
-        left = _commit_and_answer(jobs)
-        _backlog.put_back(left.jobs, left.locked_ids)
+        outcome = _commit_and_answer(jobs)
+        _backlog.put_back(outcome.left, outcome.locked_ids)
 
 
-class _Left(NamedTuple):
-    """The jobs that a commit did not reach, and those of their campaigns whose lock is held elsewhere."""
-
-    jobs: list[Job]
-    locked_ids: set[int]
-
-
-def _commit_and_answer(jobs: list[Job]) -> _Left:
-    """Commits and answers as many jobs as fit in one transaction."""
+def _commit_and_answer(jobs: list[Job]) -> Outcome:
+    """Commits and answers as many jobs as fit in one commit."""
     try:
-        done, left = _commit(jobs)
+        outcome = commit(jobs)
     except BaseException as error:  # a panic in a compiled library is no Exception, and would end the thread
         _return_connection()
         # An outage is no one job's fault, and its commit may have landed, so nothing is run again.
         if len(jobs) > 1 and not isinstance(error, Refusal):
-            return _Left([rest for job in jobs for rest in _commit_and_answer([job]).jobs], set())
-        done, left = jobs, _Left([], set())
+            return Outcome([], [rest for job in jobs for rest in _commit_and_answer([job]).left])
+        outcome = Outcome(jobs, [])
         for job in jobs:
             job.outcome = _deliverable(error)
-    for job in done:
+    for job in outcome.done:
         job.answer()
-    return left
-
-
-def _commit(jobs: list[Job]) -> tuple[list[Job], _Left]:
-    hint = database.NOTHING_DONE
-    try:
-        with transaction.atomic():
-            outcome = _run(jobs)
-            hint = MAY_BE_STORED  # all that is left is the commit, whose answer can be lost
-    except database.OUTAGES as error:
-        is_certain = getattr(error.__cause__, "sqlite_errorname", "") == "SQLITE_FULL"
-        raise database.outage_refusal(error, database.NOTHING_DONE if is_certain else hint) from error
     return outcome
-
-
-def _run(jobs: list[Job]) -> tuple[list[Job], _Left]:
-    wanted = {job.campaign_id for job in jobs}
-    with connection.cursor() as cursor:
-        ledgers = Ledger.open_all(cursor, wanted, wait=False)
-        for job in jobs:
-            if job.campaign_id in ledgers:
-                ledgers[job.campaign_id].calls.append(job.work)
-        done: list[Job] = []
-        left = _Left([], _existing(wanted - ledgers.keys()))
-        deadline = time.monotonic() + BATCH_SECONDS
-        for job in jobs:
-            if job.campaign_id in left.locked_ids or (done and time.monotonic() > deadline):
-                left.jobs.append(job)
-            else:
-                job.run(ledgers.get(job.campaign_id))
-                done.append(job)
-        for ledger in ledgers.values():
-            ledger.save()
-    return done, left
-
-
-def _existing(campaign_ids: set[int]) -> set[int]:
-    return set(Campaign.objects.filter(pk__in=campaign_ids).values_list("pk", flat=True)) if campaign_ids else set()
 
 
 def _return_connection() -> None:

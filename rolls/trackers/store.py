@@ -5,7 +5,6 @@ from typing import Any
 from django.db import connection
 
 from rolls.campaigns.access import Caller, Power
-from rolls.campaigns.models import new_token
 from rolls.log.ledger import Ledger
 from rolls.trackers.board import Board, State, Turn
 
@@ -17,7 +16,6 @@ _UPSERT = (
     f'ON CONFLICT (campaign_id, "key") DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in _COLUMNS)}'
 )
 _DELETE = 'DELETE FROM rollbook_tracker WHERE campaign_id = %s AND "key" = %s'
-_MARK_PLAY_CHANGED = "UPDATE rollbook_campaign SET play_stamp = %s WHERE id = %s"
 
 
 def seen_by(caller: Caller) -> Board:
@@ -38,7 +36,7 @@ class OpenBoard:
     """All the calls of one commit share it, so it is read once and written once, under the campaign's lock."""
 
     def __init__(self, ledger: Ledger) -> None:
-        self._campaign_id = ledger.campaign_id
+        self._ledger, self._campaign_id = ledger, ledger.campaign_id
         self.board = self._stored = _load(ledger.campaign_id)
 
     def save(self) -> None:
@@ -52,7 +50,7 @@ class OpenBoard:
                 cursor.executemany(_DELETE, removed)
             if changed:
                 cursor.executemany(_UPSERT, changed)
-            cursor.execute(_MARK_PLAY_CHANGED, [new_token(), self._campaign_id])
+        self._ledger.mark_play_changed()
         self._stored = self.board
 
 

@@ -14,7 +14,7 @@ from diceproject.web.models import Submission
 from rolls import database
 from rolls.campaigns import ratelimit, services
 from rolls.campaigns.models import Key
-from rolls.log import backlog, writer
+from rolls.log import backlog, commits, writer
 from rolls.models import Roll
 from tests.support.stored import Stored
 from tests.support.tabs import Tab
@@ -112,11 +112,11 @@ def test_a_form_whose_worker_died_is_not_run_again(tab, make_key):
 def test_a_roll_whose_commit_lost_its_answer_is_not_made_again(tab, monkeypatch):
     def commit_and_lose_the_answer(jobs):
         commit(jobs)
-        raise database.outage_refusal(OperationalError("server closed the connection"), writer.MAY_BE_STORED)
+        raise database.outage_refusal(OperationalError("server closed the connection"), commits.MAY_BE_STORED)
 
-    sent, commit = tab.open("/c/main/").fill("Roll", notation="1d20"), writer._commit
+    sent, commit = tab.open("/c/main/").fill("Roll", notation="1d20"), writer.commit
     with monkeypatch.context() as patch:
-        patch.setattr(writer, "_commit", commit_and_lose_the_answer)
+        patch.setattr(writer, "commit", commit_and_lose_the_answer)
         assert tab.send(sent).status == 503
     again = tab.send(sent)
     assert (again.status, "See whether it was done" in again.text, Roll.objects.count()) == (409, True, 1)

@@ -3,6 +3,7 @@
 import threading
 
 import pytest
+from django.db import connection
 from django.db.backends.utils import CursorWrapper
 
 from rolls.campaigns import callers
@@ -17,9 +18,10 @@ def queries_of(monkeypatch):
     seen, execute = [], CursorWrapper._execute_with_wrappers
 
     def recording(cursor, sql, *args, **kwargs):
+        result = execute(cursor, sql, *args, **kwargs)
         if not threading.current_thread().name.startswith(BACKGROUND) and not sql.startswith(("BEGIN", "PRAGMA")):
             seen.append(sql.split()[0])
-        return execute(cursor, sql, *args, **kwargs)
+        return result
 
     monkeypatch.setattr(CursorWrapper, "_execute_with_wrappers", recording)
     monkeypatch.setattr(callers.keys, "_recent", {})  # never expires
@@ -34,23 +36,23 @@ def queries_of(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("tool", "arguments", "extra"),
+    ("tool", "arguments", "on_sqlite", "on_postgresql"),
     [
-        ("dice_roll", {"notation": "20#1d20+5"}, 0),
-        ("dice_roll", {"notation": "@axe"}, 1),
-        ("roll_table", {"table": "npc_full", "seed": "same"}, 0),
-        ("roll_custom_table", {"entries": [{"text": "{{table:npc_secret}}"}], "count": 50, "seed": "same"}, 0),
-        ("roll_table", {"table": "playing_cards", "count": 10}, 3),
-        ("roll_table", {"table": "plain", "count": 5, "session_id": "a"}, 4),
+        ("dice_roll", {"notation": "20#1d20+5"}, 3, 1),
+        ("dice_roll", {"notation": "@axe"}, 4, 2),
+        ("roll_table", {"table": "npc_full", "seed": "same"}, 3, 1),
+        ("roll_custom_table", {"entries": [{"text": "{{table:npc_secret}}"}], "count": 50, "seed": "same"}, 3, 1),
+        ("roll_table", {"table": "playing_cards", "count": 10}, 6, 5),
+        ("roll_table", {"table": "plain", "count": 5, "session_id": "a"}, 7, 6),
     ],
 )
-def test_a_roll_is_one_lock_one_insert_and_one_update(live_url, gm, queries_of, tool, arguments, extra):
+def test_a_roll_takes_a_few_statements(live_url, gm, queries_of, tool, arguments, on_sqlite, on_postgresql):
     gm.call("save_roll", name="axe", notation="1d12")
     gm.call("save_table", id="plain", text="row\n" * 20)
     with mcp_client(f"{live_url}/mcp/{gm.key}") as mcp:
         for client in (gm, mcp):
             queries = queries_of(lambda client=client: client.call(tool, **arguments))
-            assert (queries[0], queries[-2:], len(queries)) == ("SELECT", ["INSERT", "UPDATE"], 3 + extra)
+            assert len(queries) == (on_postgresql if connection.vendor == "postgresql" else on_sqlite)
 
 
 @pytest.mark.parametrize(
@@ -86,8 +88,8 @@ def test_a_list_makes_no_query_for_each_row(gm, gm_client, queries_of, path):
     assert len(queries_of(read)) == len(few)
 
 
-def test_a_change_of_trackers_adds_three_statements_to_a_rolls(queries_of, gm):
+def test_a_change_of_trackers_takes_a_few_statements(queries_of, gm):
     gm.call("track", changes=[{"name": f"Goblin {n}", "set": 7, "initiative": n} for n in range(10)])
     changes = [{"name": f"Goblin {n}", "add": "1d4"} for n in range(10)]
-    of_a_roll = queries_of(lambda: gm.call("dice_roll", notation="1d20"))
-    assert len(queries_of(lambda: gm.call("track", changes=changes, next_turn=True))) == len(of_a_roll) + 3
+    queries = queries_of(lambda: gm.call("track", changes=changes, next_turn=True))
+    assert len(queries) == (4 if connection.vendor == "postgresql" else 5)

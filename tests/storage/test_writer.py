@@ -1,5 +1,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 
 import pytest
 from django.core.management import call_command
@@ -7,8 +8,9 @@ from django.db import DatabaseError, OperationalError, connection, transaction
 
 from rolls.campaigns import callers
 from rolls.campaigns.models import Campaign, GameSession
+from rolls.campaigns.services import start_session
 from rolls.core.errors import Refusal, TryLater
-from rolls.log import backlog, writer
+from rolls.log import backlog, commits, writer
 from rolls.models import Roll
 from rolls.services.dice import DiceRollArguments, dice_roll
 from tests.faults.support import wait_for
@@ -19,14 +21,22 @@ def numbers(slug="main"):
     return list(Roll.objects.filter(campaign__slug=slug).order_by("pk").values_list("number", flat=True))
 
 
-@pytest.fixture
-def held_writer(campaign):
+@contextmanager
+def holding_the_writer(campaign):
     """Keeps the writer busy, so that what is submitted meanwhile shares its next commit."""
     started, release = threading.Event(), threading.Event()
     writer.submit(campaign.pk, lambda _: (started.set(), release.wait(30)))
     started.wait(30)
-    yield release
-    release.set()
+    try:
+        yield release
+    finally:
+        release.set()
+
+
+@pytest.fixture
+def held_writer(campaign):
+    with holding_the_writer(campaign) as release:
+        yield release
     writer.submit(campaign.pk, lambda _: None).result()
 
 
@@ -43,7 +53,7 @@ def test_concurrent_rolls_are_numbered_in_commit_order_with_no_gaps(gm, other_gm
 
 
 def test_waiting_rolls_share_a_commit(campaign, held_writer, monkeypatch):
-    monkeypatch.setattr(writer, "BATCH_SECONDS", 60)
+    monkeypatch.setattr(commits, "BATCH_SECONDS", 60)
     futures = [writer.submit(campaign.pk, lambda ledger: ledger) for _ in range(5)]
     held_writer.set()
     assert len({id(future.result()) for future in futures}) == 1
@@ -120,6 +130,32 @@ def test_an_outage_says_whether_the_roll_may_be_stored(campaign):
     assert "Nothing was done" in str(writer.submit(campaign.pk, lambda _: hang_up()).exception())
     assert "may have been stored" in str(writer.submit(campaign.pk, lost_after_the_commit).exception())
     assert numbers() == [1]
+
+
+def test_a_roll_follows_what_another_process_has_done_since_the_last_one(gm, campaign):
+    def roll():
+        gm.call("dice_roll", notation="1d6")
+        return Roll.objects.latest("pk")
+
+    assert (roll().number, roll().number) == (1, 2)
+    writer.run_here(campaign.pk, rolling())
+    assert roll().number == 4
+    session = start_session(campaign.pk)
+    assert roll().session == session
+    assert numbers() == [1, 2, 3, 4, 5]
+    assert Campaign.objects.get(pk=campaign.pk).last_number == 5
+
+
+def test_a_campaign_that_changed_does_not_spoil_a_shared_commit(campaign, other_campaign, monkeypatch):
+    monkeypatch.setattr(commits, "BATCH_SECONDS", 60)
+    both = [campaign, other_campaign]
+    for it in both:
+        writer.submit(it.pk, rolling(slug=it.slug)).result()
+    writer.run_here(other_campaign.pk, rolling(slug="other"))
+    with holding_the_writer(campaign):
+        futures = [writer.submit(it.pk, rolling(slug=it.slug)) for it in both * 2]
+    assert [future.result(30).number for future in futures] == [2, 3, 3, 4]
+    assert (numbers(), numbers("other")) == ([1, 2, 3], [1, 2, 3, 4])
 
 
 def test_campaigns_take_turns(campaign, other_campaign, held_writer):
