@@ -21,7 +21,7 @@ from rolls.campaigns.services import make_current
 from rolls.core.errors import Refusal
 from rolls.core.text import shorten
 from rolls.journal.admin import JournalEntryAdmin
-from rolls.log import amending, queries, reading, snapshots
+from rolls.log import amendments, queries, reading, snapshots
 from rolls.models import JournalEntry, Roll, SavedRoll
 from rolls.requests.admin import RollRequestAdmin
 from rolls.requests.models import RollRequest
@@ -88,7 +88,7 @@ class RollAdmin(ScopedAdmin[Roll]):
 
     form = RollForm
     readonly_fields = ("number", "created_at", "who", "via", "result", "seed", "seed_chosen")
-    fields = ("campaign", *readonly_fields, *amending.AMENDABLE)
+    fields = ("campaign", *readonly_fields, *amendments.AMENDABLE)
     list_display = ("number", "label", "short_result", "who", "flags", "campaign", "created_at")
     list_filter = (("campaign", CampaignFilter), "kind", "secret")
     list_select_related = ()  # a join would keep the database from reading the rolls in an index's order
@@ -118,7 +118,7 @@ class RollAdmin(ScopedAdmin[Roll]):
         return queryset.filter(queries.matching(search_term, as_gm=True)), False
 
     def save_model(self, request: HttpRequest, obj: Roll, form: Any, change: bool) -> None:
-        amending.amend(obj, **{name: form.cleaned_data[name] for name in form.changed_data})
+        amendments.amend(obj, **{name: form.cleaned_data[name] for name in form.changed_data})
 
     def result(self, roll: Roll) -> str:
         return snapshots.summary(roll.data)
@@ -140,7 +140,7 @@ class RollAdmin(ScopedAdmin[Roll]):
     def reveal(self, request: HttpRequest, rolls: QuerySet[Roll]) -> None:
         revealed = list(rolls.filter(secret=True).order_by("number").only("campaign_id"))
         for roll in revealed:
-            amending.amend(roll, secret=False)
+            amendments.amend(roll, secret=False)
         self.message_user(request, f"Revealed {len(revealed)} roll{pluralize(len(revealed))}.")
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from rolls.campaigns.access import Caller, Power
 from rolls.core.errors import Conflict, Refusal
 from rolls.core.limits import MAX_RESULTS
-from rolls.log import amending, links, queries
+from rolls.log import amendments, links, queries
 from rolls.log.entries import LogEntry, present
 from rolls.log.ledger import Ledger
 from rolls.models import MAX_NOTE_LENGTH, Roll
@@ -113,4 +113,4 @@ def amend_roll(caller: Caller, args: AmendRollArguments) -> LogEntry:
     if args.void_reason not in (None, roll.void_reason):
         caller.require(Power.MANAGE)
     changes = args.model_dump(exclude={"number"}, exclude_none=True)
-    return links.present_all([amending.amend(roll, **changes)], caller)[0]
+    return links.present_all([amendments.amend(roll, **changes)], caller)[0]

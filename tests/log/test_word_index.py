@@ -12,7 +12,7 @@ from rolls.campaigns import callers, services
 from rolls.campaigns.access import Role
 from rolls.campaigns.models import Campaign
 from rolls.journal import entries as journal
-from rolls.log import amending, queries
+from rolls.log import amendments, queries
 from rolls.models import JournalEntry, Roll, WordIndex
 from rolls.search import blocks, indexing
 
@@ -99,11 +99,11 @@ def test_a_search_that_finds_nothing_reads_only_the_last_block(long_log, catch_u
 def test_an_amended_roll_is_found_as_it_now_stands(long_log, owner_client):
     gm = callers.for_shell("Test")
     player = replace(gm, role=Role.PLAYER)
-    amending.amend(queries.get(gm, 77), label="Ambush", secret=True)
+    amendments.amend(queries.get(gm, 77), label="Ambush", secret=True)
     indexing.catch_up()
     assert (found(gm, text="ambush"), found(player, text="ambush")) == ([77], [])
     assert not WordIndex.objects.filter(source="open log", words__contains="ambush")
-    amending.amend(queries.get(gm, 77), label="Ambuscade", secret=False)
+    amendments.amend(queries.get(gm, 77), label="Ambuscade", secret=False)
     assert found(player, text="ambusc") == [77]
     indexing.catch_up()
     assert found(player, text="ambusc") == [77]
@@ -115,7 +115,7 @@ def test_a_roll_amended_while_its_block_is_indexed_is_not_lost(long_log, monkeyp
     gm = callers.for_shell("Test")
     stored = blocks.Builder.stored
     monkeypatch.setattr(
-        blocks.Builder, "stored", lambda self: amending.amend(queries.get(gm, 4_010), label="Late") and stored(self)
+        blocks.Builder, "stored", lambda self: amendments.amend(queries.get(gm, 4_010), label="Late") and stored(self)
     )
     indexing.catch_up()
     assert found(gm, text="late") == [4_010]

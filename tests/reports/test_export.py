@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 from diceproject.web.reports.export import MAX_AT_ONCE
 from rolls.campaigns import services
-from rolls.log import amending, reading
+from rolls.log import amendments, reading
 from rolls.log.export import FORMATS
 from rolls.models import Roll
 
@@ -49,7 +49,7 @@ def test_one_session_alone(gm, as_gm, other_campaign):
 def test_players_get_no_secrets_or_notes(style, gm, as_gm, as_watcher):
     secret = gm.call("dice_roll", notation="1d6+4321", label="Ambush", who="Assassin", secret=True)
     gm.call("dice_roll", notation="d6", label="Climb")
-    amending.amend(Roll.objects.get(number=2), note="Rope is cut")
+    amendments.amend(Roll.objects.get(number=2), note="Rope is cut")
     for_gm, for_players = exported(as_gm, style), exported(as_watcher, style)
     assert "Climb" in for_players
     for hidden in ("Ambush", "Assassin", "1d6+4321", "Rope is cut"):
@@ -70,7 +70,7 @@ def test_markdown_holds_no_markup(gm, as_gm):
     text = r"<img src=x> ![a](b) *c* _d_ `e` ~~f~~ &amp; \* a|b <http://g.example> #"
     gm.call("update_session", start=text)
     gm.call("dice_roll", notation="2*1d6*3", label=text)
-    amending.amend(Roll.objects.get(), note="one\n\n# two\n- three")
+    amendments.amend(Roll.objects.get(), note="one\n\n# two\n- three")
     page = BeautifulSoup(MarkdownIt().enable("strikethrough").render(exported(as_gm, "markdown")), "html.parser")
     assert [tag.name for tag in page.find_all()] == ["h1", "p", "h2", "ul", "li", "strong"]
     assert page.h2.text == text

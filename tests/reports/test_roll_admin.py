@@ -35,11 +35,12 @@ def test_a_roll_moves_to_another_session_and_is_revealed(gm, gm_client):
     assert Roll.objects.values_list("session", "secret").get() == (later["id"], False)
 
 
-def test_deleting_a_campaign_loads_none_of_its_rolls(gm, gm_client, campaign):
+def test_deleting_a_campaign_loads_none_of_its_rolls(gm, gm_client, campaign, monkeypatch):
     gm.call("dice_roll", notation="d6")
-    with CaptureQueriesContext(connection) as queries:
-        gm_client.post(f"/admin/campaigns/campaign/{campaign.pk}/delete/", {"post": "yes"})
-    assert not any(query["sql"].startswith('SELECT "rollbook_roll"') for query in queries)
+    loaded = []
+    monkeypatch.setattr(Roll, "from_db", lambda *row: loaded.append(row))
+    gm_client.post(f"/admin/campaigns/campaign/{campaign.pk}/delete/", {"post": "yes"})
+    assert not loaded
     assert not Roll.objects.exists()
 
 

@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from rolls import models
 from rolls.campaigns import callers
-from rolls.log import amending, queries
+from rolls.log import amendments, queries
 from rolls.models import Roll, Tally
 from rolls.statistics import tallies
 
@@ -71,7 +71,7 @@ def test_rolls_that_prove_nothing_are_left_out(gm, as_gm):
     gm.call("dice_roll", notation="1d20", seed="lucky")
     gm.call("roll_table", table="npc_full")
     gm.send("post", "/v1/tools/enter_roll", {"total": 3, "notation": "1d20"})
-    amending.amend(Roll.objects.get(number=gm.call("dice_roll", notation="1d20")["number"]), void_reason="Cocked")
+    amendments.amend(Roll.objects.get(number=gm.call("dice_roll", notation="1d20")["number"]), void_reason="Cocked")
     assert charted(as_gm) == {}
 
 
@@ -80,7 +80,7 @@ def test_players_learn_nothing_of_a_secret_roll_until_it_is_revealed(small_block
     assert charted(as_gm) == recounted()
     assert charted(as_watcher) == charted(as_watcher, who="Mira") == {}
     assert "Mira" not in str(as_watcher.page("stats/"))
-    amending.amend(Roll.objects.get(number=2), secret=False)
+    amendments.amend(Roll.objects.get(number=2), secret=False)
     assert charted(as_watcher) == recounted(number=2)
 
 
@@ -102,8 +102,8 @@ def test_voiding_moving_and_deleting_show_in_tallied_blocks(small_blocks, gm, gm
         gm.call("update_session", start=title)
         roll_many(gm, 6)
     one, two, _ = campaign.sessions.order_by("pk")
-    amending.amend(Roll.objects.get(number=1), void_reason="Cocked")
-    amending.amend(Roll.objects.get(number=14), session=two)
+    amendments.amend(Roll.objects.get(number=1), void_reason="Cocked")
+    amendments.amend(Roll.objects.get(number=14), session=two)
     assert charted(as_gm) == recounted()
     assert charted(as_gm, session=two.pk) == recounted(session=two)
     for session in (two, one):
@@ -125,7 +125,7 @@ def test_a_roll_voided_during_a_count_is_not_kept_in_the_tally(small_blocks, mon
 
     def count_then_void(*block):
         counted = count(*block)
-        amending.amend(Roll.objects.get(number=1), void_reason="Cocked")
+        amendments.amend(Roll.objects.get(number=1), void_reason="Cocked")
         return counted
 
     with monkeypatch.context() as patch:

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 import pytest
 
-from rolls.log import amending
+from rolls.log import amendments
 from rolls.models import Roll
 from tests.support.clients import mcp_client
 
@@ -128,7 +128,7 @@ def test_racing_calls_apply_a_roll_once(gm, live_url, roll, lost):
 
 
 def test_a_void_roll_is_refused(gm, roll):
-    amending.amend(Roll.objects.get(number=roll(HIT)), void_reason="cocked")
+    amendments.amend(Roll.objects.get(number=roll(HIT)), void_reason="cocked")
     assert "void" in gm.refusal("track", 409, changes=[takes("Mira", 2)])
 
 
@@ -139,7 +139,7 @@ def test_players_learn_nothing_of_a_secret_source(gm, player, client, players_li
     page = f"{players_link}rolls/{entry}/"
     if hidden_later:
         assert "from #2" in client.get(page).text
-        amending.amend(Roll.objects.get(number=number), secret=True)
+        amendments.amend(Roll.objects.get(number=number), secret=True)
     seen = player.get(f"/v1/rolls/{entry}").json()
     assert [(change["name"], "sources" in change) for change in seen["changes"]] == [("Mira", False)]
     assert "from #" not in client.get(page).text + str(seen)
