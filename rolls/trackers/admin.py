@@ -8,7 +8,7 @@ from django import forms
 from django.contrib import admin
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 
 from rolls.campaigns import callers
 from rolls.campaigns.access import Caller
@@ -18,9 +18,11 @@ from rolls.core.errors import Refusal
 from rolls.core.randomness import Stream
 from rolls.log import writer
 from rolls.models import Tracker, person_named
-from rolls.trackers import changes, commits, steps, store
-from rolls.trackers.board import DETAILS
+from rolls.trackers import changes, steps, store
+from rolls.trackers.board import DETAILS, State
 from rolls.trackers.changes import CLEAR, MAX_CHANGES, ChangeArguments
+from rolls.trackers.commits import MAX_TRIES, Changing, overtaken
+from rolls.trackers.past import Hiding
 
 
 class TrackerForm(forms.ModelForm[Tracker]):
@@ -66,9 +68,19 @@ class TrackerAdmin(ScopedAdmin[Tracker]):
     def get_form(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
         return type("TrackerForm", (super().get_form(request, *args, **kwargs),), {"user": request.user})
 
-    def save_model(self, request: HttpRequest, obj: Tracker, form: Any, change: bool) -> None:
+    def changeform_view(self, request: Any, *args: Any, **kwargs: Any) -> HttpResponse:
+        """A long past is hidden outside the form's transaction, and then the form is saved again."""
+        request.hiding = Hiding()
+        for _ in range(MAX_TRIES):
+            try:
+                return super().changeform_view(request, *args, **kwargs)
+            except _LongPast as past:
+                request.hiding.hide_gradually(past.campaign_id, past.trackers)
+        raise overtaken()
+
+    def save_model(self, request: Any, obj: Tracker, form: Any, change: bool) -> None:
         if form.has_changed():
-            _make(callers.for_user(request.user, obj.campaign.slug), form.changes)
+            _make(callers.for_user(request.user, obj.campaign.slug), form.changes, request.hiding)
             obj.pk = obj.campaign.trackers.get(key=person_named(obj.name)).pk
 
     def delete_model(self, request: HttpRequest, obj: Tracker) -> None:
@@ -84,8 +96,19 @@ class TrackerAdmin(ScopedAdmin[Tracker]):
         for campaign, asked in removals.items():
             caller = callers.for_user(request.user, campaign.slug)
             for start in range(0, len(asked), MAX_CHANGES):
-                _make(caller, changes.parse(caller, asked[start : start + MAX_CHANGES]))
+                _make(caller, changes.parse(caller, asked[start : start + MAX_CHANGES]), Hiding())
 
 
-def _make(caller: Caller, parsed: list[changes.Change]) -> None:
-    writer.run_here(caller.campaign_id, commits.prepare_changes(caller, parsed, False, Stream()))
+class _LongPast(Exception):
+    """The log has too much to hide of these trackers for one transaction."""
+
+    def __init__(self, campaign_id: int, trackers: list[State]) -> None:
+        self.campaign_id, self.trackers = campaign_id, trackers
+
+
+def _make(caller: Caller, parsed: list[changes.Change], hiding: Hiding) -> None:
+    """The admin is inside a transaction, so it cannot wait for the writer."""
+    call = Changing(caller, parsed, Stream(), hiding=hiding)
+    made_secret = call.prepare()
+    if not writer.run_here(caller.campaign_id, call.commit):
+        raise _LongPast(caller.campaign_id, made_secret)

@@ -1,150 +1,199 @@
-"""Makes changes during the writer's commit: the board, the dice and the log's entry all go together."""
+"""Takes a change of trackers through the writer, which stores the board and the log's entry together.
 
-from collections.abc import Callable, Collection, Sequence
+Most calls are so little work that they are planned in the commit, on the board as it then stands. A call that is large,
+reads the log or has a long past to hide is planned beforehand, and the commit checks that the plan still holds.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple
-
-from django.db.models import Q
+from typing import Any
 
 from rolls import dice
 from rolls.campaigns.access import Caller
 from rolls.campaigns.models import Campaign
-from rolls.core.errors import Conflict, Refusal
+from rolls.core.errors import Conflict, Refusal, TryLater
 from rolls.core.limits import MAX_NOTATION_LENGTH, MAX_RESULTS
 from rolls.core.randomness import Stream
 from rolls.log import queries
-from rolls.log.ledger import Ledger, draft
-from rolls.models import Roll, forget_blocks
+from rolls.log.ledger import Ledger
+from rolls.models import Roll
 from rolls.operations.receipts import RollingArguments, Throw
-from rolls.trackers import citations, records, steps
+from rolls.operations.stages import Commit, Prepare, R, Stage
+from rolls.trackers import citations, past, records, steps, store
 from rolls.trackers.board import Board, State
-from rolls.trackers.changes import MAX_CHANGES, Change
-from rolls.trackers.steps import Outcome, Step
-from rolls.trackers.store import OpenBoard
+from rolls.trackers.changes import Change
+from rolls.trackers.plans import Plan, plan
+from rolls.trackers.steps import Outcome
 
-ENTRIES_READ_AT_ONCE = 200
-
-
-class Logged(NamedTuple):
-    roll: Roll
-    before: Board
-    outcome: Outcome
+# A call within both limits is planned in about a millisecond.
+FEW_STEPS = 25
+FEW_DICE = 500
+MAX_TRIES = 20  # of a call that other calls keep overtaking
 
 
-def prepare_changes(
-    caller: Caller, changes: Sequence[Change], next_turn: bool, stream: Stream, skip_to: str = ""
-) -> Callable[[Ledger], Logged]:
-    """Rolls the dice of the changes, and returns what is left for the writer to do."""
-    rolls = steps.rolls_in(changes)
-    notation = "; ".join(roll.notation for roll in rolls)
-    throw = Throw(stream, partial(dice.roll_formula, dice.Formula(tuple(rolls), notation, "", {})))
-
-    def make(ledger: Ledger) -> Logged:
-        board = ledger.companion(OpenBoard).board
-        resolved = citations.resolve(caller, changes, board, ledger)
-        apply = partial(steps.apply, board, resolved, next_turn, ledger.next_number, skip_to=skip_to)
-        outcome = apply(None)  # whatever can be refused without a look at the dice is refused here
-        if not rolls:
-            return _log(caller, outcome, {}, None, ledger)
-        arguments = RollingArguments(secret=any(map(_touches_a_secret, outcome.steps)))
-        asked = {"notation": notation, "results": []}
-        results = arguments.take(throw, ledger, caller, Roll.Kind.TRACK, asked).results
-        applied = Throw(stream, lambda _: apply(iter(results)))  # the dice can take a value past its limit
-        outcome = arguments.take(applied, ledger, caller, Roll.Kind.TRACK, asked)
-        is_one_batch = len(rolls) <= MAX_RESULTS and len(notation) <= MAX_NOTATION_LENGTH
-        return _log(caller, outcome, {"notation": notation} if is_one_batch else {}, stream, ledger)
-
-    return make
+def overtaken() -> TryLater:
+    return TryLater("Other calls keep changing what this one depends on.", "Try again in a moment.")
 
 
-def undo(caller: Caller, number: int, ledger: Ledger) -> Logged:
-    roll = queries.get(caller, number)
-    if "changes" not in roll.data:
-        raise Refusal(f"#{number} changed no tracker.", "Only a change of trackers can be undone.")
-    if "undone_by" in roll.data:
-        raise Conflict(f"#{number} has been undone already, by #{roll.data['undone_by']}.")
-    outcome = steps.undo(ledger.companion(OpenBoard).board, roll.data)
-    _restate([(roll, {**roll.data, "undone_by": ledger.next_number})])
-    return _log(caller, outcome, {"undoes": number}, None, ledger)
+class _Call(ABC):
+    def __init__(self, caller: Caller, hiding: past.Hiding | None = None) -> None:
+        self.caller = caller
+        self._hiding = hiding or past.Hiding()
+        self._planned: Plan | None = None
+        self._tries = 0
+
+    @property
+    @abstractmethod
+    def reads_the_log(self) -> bool: ...
+
+    @abstractmethod
+    def _plan_beforehand(self, board: Board, number: int) -> Plan | None:
+        """Reads what the call needs from the log. None leaves it to the commit to refuse the call."""
+
+    @abstractmethod
+    def _is_out_of_date(self, ledger: Ledger) -> bool:
+        """Whether something that was read from the log has changed since."""
+
+    @abstractmethod
+    def _plan_in_commit(self, board: Board, ledger: Ledger) -> Plan | None:
+        """None if the call is better planned beforehand."""
+
+    def run(self, answer: Callable[[Plan], R]) -> Stage[R]:
+        def prepare() -> Commit[R]:
+            self._hiding.hide_gradually(self.caller.campaign_id, self.prepare())
+            return commit
+
+        commit: Commit[R] = Commit(self.commit, lambda done: answer(done) if done else Prepare(prepare))
+        return Prepare(prepare) if self.reads_the_log else commit
+
+    def prepare(self) -> list[State]:
+        """Plans the call outside the commit, and returns the trackers that it would make secret."""
+        self._tries += 1
+        if self._tries > MAX_TRIES:
+            raise overtaken()
+        last_number = Campaign.objects.values_list("last_number", flat=True).get(pk=self.caller.campaign_id)
+        self._planned = self._plan_beforehand(store.seen_by(self.caller), last_number + 1)
+        return self._planned.made_secret if self._planned else []
+
+    def commit(self, ledger: Ledger) -> Plan | None:
+        """None if nothing was done, and the call must be prepared."""
+        if self._is_out_of_date(ledger):
+            return None
+        held, plan = ledger.companion(store.OpenBoard), self._planned
+        if not (plan and plan.fits(held.board, ledger.next_number)):
+            plan = self._plan_in_commit(held.board, ledger)
+        if not (plan and self._hiding.hide_the_rest(plan.made_secret, ledger)):
+            return None
+        held.board = plan.after
+        ledger.add(plan.roll)
+        return plan
 
 
-def _touches_a_secret(step: Step) -> bool:
-    return any(state.secret for state in (step.before, step.after) if state)
+class Changing(_Call):
+    """A call that makes changes. Its dice fall once, here, however often it is planned."""
+
+    def __init__(
+        self,
+        caller: Caller,
+        changes: Sequence[Change],
+        stream: Stream,
+        *,
+        next_turn: bool = False,
+        skip_to: str = "",
+        hiding: past.Hiding | None = None,
+    ) -> None:
+        super().__init__(caller, hiding)
+        self._asked, self._next_turn, self._skip_to = changes, next_turn, skip_to
+        self._resolved: citations.Resolved | None = None
+        self._rolls = steps.rolls_in(changes)
+        self._notation = "; ".join(roll.notation for roll in self._rolls)
+        self._throw = Throw(
+            stream, partial(dice.roll_formula, dice.Formula(tuple(self._rolls), self._notation, "", {}))
+        )
+
+    @property
+    def reads_the_log(self) -> bool:
+        return citations.any_in(self._asked)
+
+    def _plan_beforehand(self, board: Board, number: int) -> Plan | None:
+        if self.reads_the_log:
+            self._resolved = citations.Resolved(self.caller, self._asked, board)
+        with suppress(Refusal):
+            return self._plan(board, number, self._apply(board, number, None))
+        return None
+
+    def _is_out_of_date(self, ledger: Ledger) -> bool:
+        return self._resolved is not None and self._resolved.is_out_of_date(ledger)
+
+    def _plan_in_commit(self, board: Board, ledger: Ledger) -> Plan | None:
+        # Whatever can be refused without a look at the dice is refused here. Any later refusal is logged as a try.
+        without_dice = self._apply(board, ledger.next_number, None)
+        if not self._tries and (len(without_dice.steps) > FEW_STEPS or self._dice_thrown() > FEW_DICE):
+            return None
+        planned = Throw(self._throw.stream, lambda _: self._plan(board, ledger.next_number, without_dice))
+        if isinstance(planned.outcome, Refusal):
+            logged = RollingArguments(secret=any(step.touches_a_secret for step in without_dice.steps))
+            logged.refuse(planned, ledger, self.caller, Roll.Kind.TRACK, {"notation": self._notation, "results": []})
+        return planned.outcome
+
+    def _dice_thrown(self) -> int:
+        rolled = self._throw.outcome
+        return 0 if isinstance(rolled, Refusal) else sum(len(result["rolls"]) for result in rolled.results)
+
+    def _apply(self, board: Board, number: int, results: Iterator[dice.RollData] | None) -> Outcome:
+        changes = self._resolved.changes if self._resolved else self._asked
+        return steps.apply(board, changes, self._next_turn, number, results, self._skip_to)
+
+    def _plan(self, board: Board, number: int, without_dice: Outcome) -> Plan:
+        needed_number = number if any(step.before is None for step in without_dice.steps) else None
+        if not self._rolls:
+            return plan(self.caller, board, without_dice, {}, number=needed_number)
+        if isinstance(self._throw.outcome, Refusal):
+            raise self._throw.outcome
+        outcome = self._apply(board, number, iter(self._throw.outcome.results))  # they can take a value past its limit
+        is_one_batch = len(self._rolls) <= MAX_RESULTS and len(self._notation) <= MAX_NOTATION_LENGTH
+        data = {"notation": self._notation} if is_one_batch else {}
+        return plan(self.caller, board, outcome, data, stream=self._throw.stream, number=needed_number)
 
 
-def _log(caller: Caller, outcome: Outcome, data: dict[str, Any], stream: Stream | None, ledger: Ledger) -> Logged:
-    held = ledger.companion(OpenBoard)
-    before, held.board = held.board, outcome.board
-    data |= _step_records(outcome.steps) | _turn_records(before, outcome.board)
-    if hidden := [it.tracker for it in outcome.steps if it.before and not it.before.secret and it.tracker.secret]:
-        _hide_earlier_entries(hidden, ledger)
-    roll = ledger.add(
-        draft(caller, Roll.Kind.TRACK, data, stream, label="", who="", secret=records.is_all_secret(data))
-    )
-    return Logged(roll, before, outcome)
+class Undoing(_Call):
+    """A call that takes back one entry, and marks that entry as undone."""
 
+    reads_the_log = True
+    _entry: Roll
+    _marked: past.Marked  # as the entry will be stored if no other call comes first
 
-def _step_records(taken: Sequence[Step]) -> dict[str, Any]:
-    # A step is secret if its tracker is so after it, or after any later step of the call.
-    secret_until = {step.tracker.serial: index for index, step in enumerate(taken) if step.tracker.secret}
-    changes, results = [], []
-    for index, step in enumerate(taken):
-        serial, name = step.tracker.serial, step.tracker.name
-        mark = {"secret": True} if index <= secret_until.get(serial, -1) else {}
-        states = {side: state.details() for side, state in (("before", step.before), ("after", step.after)) if state}
-        extras = _if_any(excess=step.excess, sources=list(step.sources))
-        changes.append({"serial": serial, "name": name, **states, **mark, **extras})
-        dice_mark = {"secret": True} if _touches_a_secret(step) else mark
-        results += [{**result, "label": name, "serial": serial, **dice_mark} for result in step.results]
-    return {"changes": changes} | _if_any(results=results)
+    def __init__(self, caller: Caller, number: int) -> None:
+        super().__init__(caller)
+        self._number = number
 
+    def _plan_beforehand(self, board: Board, number: int) -> Plan:
+        self._entry = entry = queries.get(self.caller, self._number)
+        if "changes" not in entry.data:
+            raise Refusal(f"#{entry.number} changed no tracker.", "Only a change of trackers can be undone.")
+        if "undone_by" in entry.data:
+            raise Conflict(f"#{entry.number} has been undone already, by #{entry.data['undone_by']}.")
+        planned = self._plan(board)
+        self._marked = past.marked(entry, self._undone(planned, number))
+        return planned
 
-def _turn_records(before: Board, after: Board) -> dict[str, Any]:
-    was, now = before.acting, after.acting
-    data: dict[str, Any] = {}
-    if now is None and was:
-        data["turn"] = _if_any(secret=all(it.secret for it in before.order))
-    elif now and (was is None or (was.serial, before.round) != (now.serial, after.round)):
-        data["turn"] = {"round": after.round, "name": now.name, "serial": now.serial} | _if_any(secret=now.secret)
-    if "turn" in data:
-        data["turns"] = [list(turn or ()) for turn in (before.turn, after.turn)]
-    return data
+    def _is_out_of_date(self, ledger: Ledger) -> bool:
+        return bool(past.amended_since_read([self._entry]))
 
+    def _plan_in_commit(self, board: Board, ledger: Ledger) -> Plan:
+        return self._plan(board)
 
-def _if_any(**fields: object) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value}
+    def commit(self, ledger: Ledger) -> Plan | None:
+        if done := super().commit(ledger):
+            data = self._undone(done, done.roll.number)
+            past.store([self._marked if self._marked.roll.data == data else past.marked(self._entry, data)], ledger)
+        return done
 
+    def _plan(self, board: Board) -> Plan:
+        return plan(self.caller, board, steps.undo(board, self._entry.data), {"undoes": self._number})
 
-def _hide_earlier_entries(trackers: Collection[State], ledger: Ledger) -> None:
-    """The log would still give away a tracker that has just been made secret.
-
-    It is all done in the commit that makes the tracker secret, so that no crash can leave some of it showing.
-    """
-    ledger.save()  # earlier calls of this commit are among the entries
-    serials = {tracker.serial for tracker in trackers}
-    names_one = Q(*(Q(open_words__contains=tracker.name.casefold()) for tracker in trackers), _connector=Q.OR)
-    entries = Roll.objects.filter(names_one, campaign=ledger.campaign_id, kind=Roll.Kind.TRACK).order_by("number")
-    start = min(serials) // MAX_CHANGES  # the number of the entry that made the first of them
-    while rolls := list(entries.filter(number__gte=start)[:ENTRIES_READ_AT_ONCE]):
-        restated = [(roll, records.hide(roll.data, serials)) for roll in rolls if "changes" in roll.data]
-        _restate([(roll, data) for roll, data in restated if data != roll.data])
-        start = rolls[-1].number + 1
-
-
-def _restate(restated: Sequence[tuple[Roll, dict[str, Any]]]) -> None:
-    """Stores snapshots that have gained a mark, and numbers them as amendments so that open pages follow."""
-    if not restated:
-        return
-    campaign = Campaign.objects.get(pk=restated[0][0].campaign_id)
-    for roll, data in restated:
-        roll.amendment = campaign.last_amendment = campaign.last_amendment + 1
-        if not roll.secret and records.for_players(data) != records.for_players(roll.data):
-            roll.open_amendment = campaign.last_open_amendment = campaign.last_open_amendment + 1
-        roll.data, roll.secret = data, roll.secret or records.is_all_secret(data)
-        roll.seal()
-    rolls = [roll for roll, _ in restated]
-    changed = ["data", "brief", "secret", "amendment", "open_amendment", "open_words", "gm_words"]
-    # An upsert is several times as quick as `bulk_update`.
-    Roll.objects.bulk_create(rolls, update_conflicts=True, unique_fields=["id"], update_fields=changed)
-    campaign.save(update_fields=["last_amendment", "last_open_amendment"])
-    forget_blocks(campaign.pk, (roll.number for roll in rolls))
+    def _undone(self, plan: Plan, by: int) -> dict[str, Any]:
+        """Undoing can make a tracker secret again, and then this entry is part of the past that is hidden."""
+        return records.hide(self._entry.data, {tracker.serial for tracker in plan.made_secret}) | {"undone_by": by}

@@ -13,6 +13,7 @@ from typing import Any
 Record = Mapping[str, Any]
 
 HIDDEN = "The GM changed something that players cannot see."
+FIGHT_IS_OVER = "The fight is over"
 _LEFT_THE_FIGHT = "out of the fight"
 
 
@@ -105,7 +106,7 @@ def worth_telling(changes: Sequence[Record], turn: Record | None) -> Sequence[Re
 
 
 def turn_words(turn: Record) -> str:
-    return f"Round {turn['round']}, turn: {turn['name']}" if "name" in turn else "The fight is over"
+    return f"Round {turn['round']}, turn: {turn['name']}" if "name" in turn else FIGHT_IS_OVER
 
 
 def state_words(details: Record) -> str:

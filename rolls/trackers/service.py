@@ -1,6 +1,5 @@
 """The operations on trackers, and their answers."""
 
-from functools import partial
 from typing import Annotated
 
 from pydantic import BaseModel, Field
@@ -10,10 +9,12 @@ from rolls.core.text import shorten
 from rolls.models import person_named
 from rolls.operations.arguments import Arguments, ListFromText, Position, ShortText
 from rolls.operations.operation import Answer, Effect, operation
-from rolls.operations.stages import Commit, Stage
-from rolls.trackers import changes, commits, records, store
+from rolls.operations.stages import Stage
+from rolls.trackers import changes, records, store
 from rolls.trackers.board import Board, State, unknown
 from rolls.trackers.changes import ChangeArguments, OneOrMore
+from rolls.trackers.commits import Changing, Undoing
+from rolls.trackers.plans import Plan
 from rolls.trackers.steps import Step
 
 _HOW_TO_FIGHT = (
@@ -94,23 +95,24 @@ def read(caller: Caller) -> Tracked:
     return _answer(board, [_data(it) for it in (*board.order, *others)], lines)
 
 
-def _changed(logged: commits.Logged) -> Tracked:
-    data, board = logged.roll.data, logged.outcome.board
+def _changed(done: Plan) -> Tracked:
+    data, board = done.roll.data, done.after
     rolled = [f"{it['label']}: {shorten(it['breakdown'], 80)} = {it['total']}" for it in data.get("results", ())]
     told = records.worth_telling(data["changes"], data.get("turn"))
     lines = [f"{change['name']}: {records.change_words(change)}{_warning(change)}" for change in told]
     if rolled:
         lines.append(f"Rolled {'; '.join(rolled)}")
-    if board.order and [it.serial for it in board.order] != [it.serial for it in logged.before.order]:
-        lines.append(_order_line(board, logged.outcome.steps))
-    if fallen := _fallen(logged):
-        lines.append(f"At 0, and in the order until removed: {', '.join(fallen)}.")
+    if board.order and [it.serial for it in board.order] != [it.serial for it in done.before.order]:
+        lines.append(_order_line(board, done.steps))
+    if fallen := _fallen(done):
+        how_low = "0" if all(it.value == 0 for it in fallen) else "0 or less"
+        lines.append(f"At {how_low}, and in the order until removed: {', '.join(it.name for it in fallen)}.")
     if "turn" in data or (board.order and not lines):
-        lines.append(_turn_line(board) if board.order else "The fight is over.")
-    if board.order and not logged.before.order:
+        lines.append(_turn_line(board) if board.order else f"{records.FIGHT_IS_OVER}.")
+    if board.order and not done.before.order:
         lines.append(_HOW_TO_FIGHT)
-    lines[0] = f"#{logged.roll.number} {lines[0]}"
-    return _answer(board, _as_left(logged.outcome.steps), lines, number=logged.roll.number, rolled=rolled or None)
+    lines[0] = f"#{done.roll.number} {lines[0]}"
+    return _answer(board, _as_left(done.steps), lines, number=done.roll.number, rolled=rolled or None)
 
 
 def _order_line(board: Board, steps: list[Step]) -> str:
@@ -120,10 +122,10 @@ def _order_line(board: Board, steps: list[Step]) -> str:
     return f"Order: {', '.join(it.name for it in board.order)}{ties}"
 
 
-def _fallen(logged: commits.Logged) -> list[str]:
-    """The combatants whom this call brought to 0."""
-    had_some = {it.serial for it in logged.before.trackers.values() if (it.value or 0) > 0}
-    return [it.name for it in logged.outcome.board.order if it.value == 0 and it.serial in had_some]
+def _fallen(done: Plan) -> list[State]:
+    """The combatants whom this call brought to 0 or less."""
+    had_some = {it.serial for it in done.before.trackers.values() if (it.value or 0) > 0}
+    return [it for it in done.after.order if it.value is not None and it.value <= 0 and it.serial in had_some]
 
 
 def _as_left(steps: list[Step]) -> list[TrackerData]:
@@ -145,10 +147,10 @@ def _warning(change: records.Record) -> str:
 
 def _commit(
     caller: Caller, args: Arguments, asked: list[ChangeArguments], next_turn: bool = False, skip_to: str = ""
-) -> Commit[Tracked]:
+) -> Stage[Tracked]:
     caller.require(Power.RUN_GAME)
     parsed = changes.parse(caller, asked)
-    return Commit(commits.prepare_changes(caller, parsed, next_turn, args.stream(), skip_to), _changed)
+    return Changing(caller, parsed, args.stream(), next_turn=next_turn, skip_to=skip_to).run(_changed)
 
 
 class TrackArguments(Arguments):
@@ -166,7 +168,7 @@ class TrackArguments(Arguments):
 
 
 @operation(Power.READ_LOG, Effect.LOGS)
-def track(caller: Caller, args: TrackArguments) -> Tracked | Commit[Tracked]:
+def track(caller: Caller, args: TrackArguments) -> Stage[Tracked]:
     """Keep hit points, clocks, slots, conditions and turn order, shown live to players. Make one with set and max;
     initiative starts a fight. All changes or none. No arguments reads all."""
     return read(caller) if args.only_reads else _commit(caller, args, args.changes, args.next_turn, args.skip_to)
@@ -198,13 +200,13 @@ def get_tracker(caller: Caller, args: TrackerName) -> TrackerData:
 
 
 @operation(Power.RUN_GAME, Effect.LOGS)
-def change_tracker(caller: Caller, args: ChangeArguments) -> Commit[Tracked]:
+def change_tracker(caller: Caller, args: ChangeArguments) -> Stage[Tracked]:
     """Make or change one tracker."""
     return _commit(caller, args, [args])
 
 
 @operation(Power.RUN_GAME, Effect.LOGS)
-def remove_tracker(caller: Caller, args: TrackerName) -> Commit[Tracked]:
+def remove_tracker(caller: Caller, args: TrackerName) -> Stage[Tracked]:
     """Remove a tracker. Undoing the log's entry brings it back."""
     return _commit(caller, args, [ChangeArguments(name=args.name, remove=True)])
 
@@ -214,6 +216,6 @@ class EntryNumber(Arguments):
 
 
 @operation(Power.RUN_GAME, Effect.LOGS)
-def undo_change(caller: Caller, args: EntryNumber) -> Commit[Tracked]:
+def undo_change(caller: Caller, args: EntryNumber) -> Stage[Tracked]:
     """Take back one entry's changes of trackers, once. Later changes stand."""
-    return Commit(partial(commits.undo, caller, args.number), _changed)
+    return Undoing(caller, args.number).run(_changed)

@@ -32,6 +32,10 @@ class Step(NamedTuple):
         assert tracker is not None
         return tracker
 
+    @property
+    def touches_a_secret(self) -> bool:
+        return any(state.secret for state in (self.before, self.after) if state)
+
 
 class Outcome(NamedTuple):
     board: Board
@@ -57,9 +61,8 @@ def apply(
         if change.name == EVERYONE:
             new_steps = [Step(it, it._replace(initiative=None)) for it in Board(trackers).order]
         else:
-            new_steps = [
-                _step(trackers, change, number * MAX_CHANGES + index, results)._replace(sources=change.sources)
-            ]
+            serial = number * MAX_CHANGES + index  # for a tracker that this change makes
+            new_steps = [_step(trackers, change, serial, results)._replace(sources=change.sources)]
         for step in new_steps:
             _take(trackers, step)
             if "initiative" in change.given:
@@ -74,6 +77,10 @@ def apply(
     if not board.order and not changed.order and (next_turn or not steps):
         raise Conflict("There is no fight.", f"Start one with changes such as {example('Mira', initiative='1d20+2')}.")
     return Outcome(_skipped_to(changed, skip_to) if skip_to else changed, steps)
+
+
+def entry_that_made(tracker: State) -> int:
+    return tracker.serial // MAX_CHANGES
 
 
 def _skipped_to(board: Board, name: str) -> Board:

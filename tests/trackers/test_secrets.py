@@ -3,8 +3,9 @@ import pytest
 
 from rolls.campaigns import callers
 from rolls.log import writer
-from rolls.models import Roll
-from rolls.trackers import commits, service
+from rolls.models import Roll, Tracker
+from rolls.services import history
+from rolls.trackers import past, service
 from tests.support.clients import mcp_client
 
 MIRA = {"name": "Mira", "set": 20, "initiative": 10}
@@ -56,7 +57,7 @@ def test_a_secret_tracker_reaches_no_player(gm, player, track, undo, all_that_pl
 
 
 def test_making_one_secret_hides_what_the_log_said_of_it(player, track, all_that_players_get, monkeypatch):
-    monkeypatch.setattr(commits, "ENTRIES_READ_AT_ONCE", 2)
+    monkeypatch.setattr(past, "ENTRIES_AT_ONCE", 2)
     track(MIRA, LURKER)
     for _ in range(3):
         track({"name": "Lurker", "add": -1}, next_turn=True)
@@ -85,3 +86,67 @@ def test_one_that_is_opened_appears_without_its_past(player, track):
     assert [entry.get("summary") for entry in entries] == ["Lurker: 50/50", None]
     assert "81234" not in str(entries)
     assert "d9137" not in str(entries)
+
+
+def test_the_entry_that_ended_its_fight_is_hidden_too(player, track, monkeypatch):
+    monkeypatch.setattr(past, "ENTRIES_AT_ONCE", 1)
+    track(MIRA, LURKER)
+    track({"name": "*", "initiative": "clear"})
+    track({"name": "Lurker", "secret": True})
+    assert not leaks(player.get("/v1/rolls").text.lower())
+
+
+@pytest.mark.parametrize("way", ["track", "undo", "admin"])
+def test_a_long_past_is_hidden_in_steps_before_the_tracker_is_secret(
+    gm, gm_client, player, track, undo, monkeypatch, way
+):
+    track(MIRA, LURKER | {"secret": True})
+    opened = track({"name": "Lurker", "secret": False})["number"]
+    for _ in range(6):
+        track({"name": "Lurker", "add": -1}, {"name": "Mira", "add": -1})
+    commits, store = [], past.store
+
+    def noting(entries, ledger):
+        commits.append((len(entries), Tracker.objects.get(name="Lurker").secret))
+        store(entries, ledger)
+
+    monkeypatch.setattr(past, "ENTRIES_AT_ONCE", 2)
+    monkeypatch.setattr(past, "store", noting)
+    if way == "track":
+        track({"name": "Lurker", "secret": True})
+    elif way == "undo":
+        undo(opened)
+    else:
+        page = f"/admin/rolls/tracker/{Tracker.objects.get(name='Lurker').pk}/change/"
+        gm_client.post(page, {"name": "Lurker", "secret": "on"})
+    assert len(commits) >= 4
+    assert all(size <= 2 and not was_secret for size, was_secret in commits)
+    assert [tracker["name"] for tracker in player.call("track")["trackers"]] == ["Mira"]
+    assert not leaks(player.get("/v1/rolls").text.lower())
+    assert player.get("/v1/rolls/3").json()["summary"] == "Mira: 20 → 19"
+
+
+def test_what_happens_while_a_past_is_hidden_is_kept_and_hidden(gm, player, track, monkeypatch):
+    track(LURKER)
+    track({"name": "Lurker", "add": -1})
+    meanwhile, batches = [], past._batches
+
+    def overtaken(entries):
+        for batch in batches(entries):
+            if not meanwhile:
+                meanwhile.append(history.amend_roll(callers.for_shell("GM"), {"number": 1, "note": "kept"}))
+                service.track(callers.for_shell("GM"), {"changes": [{"name": "Lurker", "add": -1}]})
+            yield batch
+
+    monkeypatch.setattr(past, "ENTRIES_AT_ONCE", 1)
+    monkeypatch.setattr(past, "_batches", overtaken)
+    assert track({"name": "Lurker", "secret": True})["number"] == 4
+    assert not leaks(player.get("/v1/rolls").text.lower())
+    assert [entry["number"] for entry in gm.get("/v1/rolls", {"query": "kept"}).json()["results"]] == [1]
+
+
+def test_a_refused_call_hides_nothing(gm, player, track, monkeypatch):
+    monkeypatch.setattr(past, "ENTRIES_AT_ONCE", 0)
+    track(LURKER)
+    gm.refusal("track", 404, changes=[{"name": "Lurker", "secret": True}, {"name": "Nobody", "add": 1}])
+    assert "Lurker" in player.get("/v1/rolls").text
