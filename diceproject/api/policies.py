@@ -16,6 +16,7 @@ from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
+from diceproject.api.on_loop import LoopRequest
 from rolls import database
 from rolls.campaigns import callers, ratelimit
 from rolls.campaigns.access import Caller
@@ -29,6 +30,8 @@ _HINTS = {415: "Send JSON, with 'Content-Type: application/json'.", 405: "/v1/do
 
 class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Caller] | None:
+        if isinstance(request._request, LoopRequest):
+            return None, request._request.caller
         header = request.META.get("HTTP_AUTHORIZATION")
         return None if header is None else (None, callers.keys.get(callers.bearer_token(header)))
 

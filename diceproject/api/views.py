@@ -1,4 +1,5 @@
 import json
+from functools import partial
 from typing import Any, cast
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -9,8 +10,9 @@ from rest_framework.request import Request
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
+from diceproject.api.on_loop import LoopRequest
+from diceproject.api.pending import PendingResponse
 from diceproject.api.routes import METHODS_WITH_A_BODY, Page, Route
-from diceproject.api.waiting import WaitingResponse
 from mcpbridge import catalog
 from rolls.campaigns.access import Caller
 from rolls.core.errors import NotFound
@@ -27,9 +29,21 @@ class Endpoint(APIView):
         """The operation that this request would run, if any."""
         return None
 
-    def respond(self, operation: Operation[Any], arguments: Any, result: Any, status: int = 200) -> HttpResponse:
+    def run(self, route: Route, arguments: dict[str, Any]) -> HttpResponse:
+        operation, status = route.operation, route.status
+        if isinstance(self.request._request, LoopRequest):
+            return PendingResponse(self, partial(operation.call_async, self.caller, arguments), status)
+        result = operation(self.caller, arguments)
         if wait := operation.wait_after(self.caller, arguments, result):
-            return WaitingResponse(self.request, wait, status)
+            return PendingResponse(self, wait.finish, status)
+        if status == 204:
+            return HttpResponse(status=204)
+        if isinstance(result, Download):
+            return _attachment(result)
+        if route.lists:
+            cursor = result.next_cursor
+            following = cursor and replace_query_param(self.request.build_absolute_uri(), "cursor", cursor)
+            result = Page(results=getattr(result, route.lists), next=following)
         return HttpResponse(as_json(result), content_type="application/json", status=status)
 
 
@@ -47,8 +61,7 @@ class ToolCall(Endpoint):
 
     def post(self, request: Request, name: str) -> HttpResponse:
         arguments: Any = request.data
-        tool = catalog.find_tool(self.caller, name)
-        return self.respond(tool, arguments, tool(self.caller, arguments))
+        return self.run(Route(catalog.find_tool(self.caller, name)), arguments)
 
 
 def _describe(tool: catalog.Tool) -> dict[str, Any]:
@@ -85,16 +98,7 @@ class Resource(Endpoint):
         for header, name in route.header_arguments.items():
             sent[name] = request.headers.get(header, sent.get(name))
         sent |= {name.removesuffix("_"): value for name, value in path_arguments.items()}
-        result = route.operation(self.caller, sent)
-        if isinstance(result, Download):
-            return _attachment(result)
-        if route.lists:
-            cursor = result.next_cursor
-            following = cursor and replace_query_param(request.build_absolute_uri(), "cursor", cursor)
-            result = Page(results=getattr(result, route.lists), next=following)
-        if route.status == 204:
-            return HttpResponse(status=204)
-        return self.respond(route.operation, sent, result, route.status)
+        return self.run(route, sent)
 
 
 def _query_arguments(request: Request) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from django.core.handlers.asgi import ASGIHandler
 from starlette.datastructures import MutableHeaders
 from starlette.types import Scope
 
-from diceproject.api.waiting import WaitingResponse
+from diceproject.api.pending import PendingResponse
 from diceproject.server import senders
 from rolls import database, hosts
 from rolls.core import interpreter
@@ -45,8 +45,8 @@ class ThreadedDjango(ASGIHandler):
         is_read = scope["method"] in ("GET", "HEAD")
         each = PAGES_AT_ONCE if is_read else max(1, (settings.DJANGO_THREADS - PAGES_AT_ONCE) * 3 // 4)
         response = await self._requests.run(lambda: self._respond(scope), f"{is_read} {senders.name(scope)}", each)
-        if isinstance(response, WaitingResponse):
-            response = await response.finish(receive)
+        if isinstance(response, PendingResponse):
+            await response.finish(receive)
         if not response.streaming:
             await self.send_response(response, send)
             return
