@@ -11,7 +11,7 @@ from django.db.models.functions import Cast
 
 from diceproject.backup.archive import Row
 
-CHUNK = 200  # one roll can hold 10,000 dice
+CHUNK = 50  # rows in memory at once; a table or a roll can have a megabyte
 
 _SAME_IN_JSON = (models.BooleanField, models.CharField, models.FloatField, models.IntegerField, models.TextField)
 

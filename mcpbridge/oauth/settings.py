@@ -28,4 +28,5 @@ PROVIDER: dict[str, Any] = {
     "ALLOWED_REDIRECT_URI_SCHEMES": ["https", "cursor", "lmstudio", "vscode", "vscode-insiders", "windsurf", "zed"],
     "ALLOW_LOCALHOST_LOOPBACK": True,
     "CLEAR_EXPIRED_TOKENS_BATCH_SIZE": 500,
+    "CLEAR_EXPIRED_TOKENS_BATCH_INTERVAL": 0.01,  # seconds, in which rolls get the write lock
 }

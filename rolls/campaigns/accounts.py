@@ -22,7 +22,8 @@ from django.utils.html import format_html
 from rolls import network
 from rolls.campaigns import invitations
 from rolls.campaigns.models import Campaign, Invitation
-from rolls.campaigns.scoping import FilteredAdmin, M
+from rolls.campaigns.scoping import FilteredAdmin, GradualDeletionAdmin, M
+from rolls.log.deleting import delete_gradually
 
 
 class OwnerAdmin(FilteredAdmin[M]):
@@ -67,7 +68,7 @@ class AccountForm(UserChangeForm[User]):
         self.initial["campaigns"] = list(self.instance.campaigns.all())
 
 
-class AccountAdmin(OwnerAdmin[User], UserAdmin[User]):
+class AccountAdmin(OwnerAdmin[User], GradualDeletionAdmin[User], UserAdmin[User]):
     form = AccountForm
     change_password_form = NewPasswordForm
     change_user_password_template = "admin/new_password.html"
@@ -93,6 +94,11 @@ class AccountAdmin(OwnerAdmin[User], UserAdmin[User]):
 
     def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
         return super().has_delete_permission(request, obj) and obj != request.user
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        doomed = User.objects.filter(pk__in=list(queryset.values_list("pk", flat=True)))
+        doomed.update(is_active=False)  # so that nothing new is made for them meanwhile
+        delete_gradually(doomed)
 
     def get_deleted_objects(self, objs: Iterable[Model], request: HttpRequest) -> Any:
         """Django would list every row that refers to the account, by names that mean nothing to a GM."""

@@ -6,14 +6,14 @@ from django.contrib.auth.models import Group, User
 from django.db import transaction
 from django.db.models import CASCADE, ManyToManyField, Model, QuerySet
 from django.forms import CheckboxSelectMultiple
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.html import format_html
 
 from rolls.campaigns import accounts
 from rolls.campaigns.models import Campaign, Invitation, Key
-from rolls.campaigns.scoping import CampaignFilter, M, ScopedAdmin
+from rolls.campaigns.scoping import CampaignFilter, GradualDeletionAdmin, M, ScopedAdmin
 from rolls.log.deleting import empty_gradually
 
 admin.site.unregister([Group, User])  # campaigns decide who may do what
@@ -21,15 +21,8 @@ admin.site.register(User, accounts.AccountAdmin)
 admin.site.register(Invitation, accounts.InvitationAdmin)
 
 
-class DeletesRollsAdmin(ScopedAdmin[M]):
+class DeletesRollsAdmin(GradualDeletionAdmin[M], ScopedAdmin[M]):
     """Confirms a deletion with counts. Django would list every roll, then refuse because a roll cannot be deleted."""
-
-    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
-        """Django's own view without its transaction, which on SQLite would hold up every campaign's rolls."""
-        return self._delete_view(request, object_id, extra_context)  # type: ignore[attr-defined, no-any-return]
-
-    def delete_model(self, request: HttpRequest, obj: M) -> None:
-        self.delete_queryset(request, self.model._base_manager.filter(pk=obj.pk))
 
     def get_deleted_objects(self, objs: Iterable[Model], request: HttpRequest) -> Any:
         doomed = list(objs)

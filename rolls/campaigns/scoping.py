@@ -1,4 +1,4 @@
-"""Keeps each GM to their own campaigns, everywhere in the admin."""
+"""The admin's base classes. They keep each GM to their own campaigns, and each edit from undoing another."""
 
 from typing import Any, TypeVar
 
@@ -65,6 +65,17 @@ class FilteredAdmin(StaleCheckingAdmin[M]):
         filters: Any = self.list_filter
         names = (shown[0] if isinstance(shown, tuple) else getattr(shown, "parameter_name", shown) for shown in filters)
         return any(lookup == name + ending for name in names for ending in ("", "__exact", "__id__exact", "__isnull"))
+
+
+class GradualDeletionAdmin(admin.ModelAdmin[M]):
+    """For rows that many others belong to. Its `delete_queryset` does all deleting, in short transactions."""
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        """Django's own view without its transaction, which on SQLite would hold up every campaign's rolls."""
+        return self._delete_view(request, object_id, extra_context)  # type: ignore[attr-defined, no-any-return]
+
+    def delete_model(self, request: HttpRequest, obj: M) -> None:
+        self.delete_queryset(request, self.model._base_manager.filter(pk=obj.pk))
 
 
 class ScopedAdmin(FilteredAdmin[M]):

@@ -3,7 +3,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.contrib.sessions.backends.db import SessionStore
+from django.contrib.sessions.models import Session
 from django.core.management import BaseCommand, CommandParser
 from django.db import transaction
 from django.db.models import Max
@@ -13,7 +13,7 @@ from diceproject.web.forms.lapses import prune_held_forms
 from diceproject.web.forms.once import prune_submissions
 from mcpbridge.oauth.pruning import prune_oauth
 from rolls.campaigns.models import GUESTS, Campaign, Counter
-from rolls.log.deleting import delete_gradually
+from rolls.log.deleting import ROWS_IN_A_STEP, delete_gradually
 from rolls.models import Roll
 from rolls.search import indexing
 from tables.models import Pool
@@ -21,7 +21,7 @@ from tables.storage.previews import prune_previews
 
 GUEST_IDLE_TIME = timedelta(days=30)
 MAX_GUEST_SESSIONS = 10_000
-CHUNK = 500  # short transactions let rolls through in between
+GUEST_SESSIONS_IN_A_STEP = 50
 
 
 def prune_log() -> None:
@@ -34,18 +34,32 @@ def prune_log() -> None:
 
 
 def prune_guest_sessions() -> None:
+    """Deletes guests' no-repeat sessions that are idle, and the oldest of those that are over the limit."""
     pools = Pool.objects.filter(campaign__slug=GUESTS)
     sessions = pools.values("name").annotate(last_used=Max("used_at")).order_by("-last_used")
-    idle = sessions.filter(last_used__lt=timezone.now() - GUEST_IDLE_TIME)
-    for surplus in (idle[:CHUNK], sessions[MAX_GUEST_SESSIONS : MAX_GUEST_SESSIONS + CHUNK]):
-        while surplus.exists():
-            with transaction.atomic():
-                Campaign.objects.locked().get(slug=GUESTS)
-                pools.filter(name__in=[session["name"] for session in surplus.all()]).delete()
+    now = timezone.now()
+    names = [
+        session["name"]
+        for place, session in enumerate(sessions.iterator())
+        if place >= MAX_GUEST_SESSIONS or session["last_used"] < now - GUEST_IDLE_TIME
+    ]
+    for start in range(0, len(names), GUEST_SESSIONS_IN_A_STEP):
+        started = time.monotonic()
+        with transaction.atomic():
+            Campaign.objects.locked().get(slug=GUESTS)  # as a draw does
+            chosen = pools.filter(name__in=names[start : start + GUEST_SESSIONS_IN_A_STEP])
+            chosen.exclude(name__in=chosen.filter(used_at__gt=now).values("name")).delete()
+        time.sleep(time.monotonic() - started)  # lets waiting rolls have the lock
 
 
 def prune_counters() -> None:
-    Counter.objects.filter(ends_at__lte=time.time()).delete()
+    ended = Counter.objects.filter(ends_at__lte=time.time())
+    while batch := list(ended.values_list("pk", flat=True)[:ROWS_IN_A_STEP]):
+        ended.filter(pk__in=batch).delete()  # it spares one whose next window has just opened
+
+
+def prune_sign_ins() -> None:
+    delete_gradually(Session.objects.filter(expire_date__lt=timezone.now()))
 
 
 CHORES = {
@@ -57,7 +71,7 @@ CHORES = {
     "submissions": prune_submissions,
     "held-forms": prune_held_forms,
     "previews": prune_previews,
-    "sign-ins": SessionStore.clear_expired,
+    "sign-ins": prune_sign_ins,
 }
 
 
