@@ -1,28 +1,31 @@
 import shutil
 import socket
 import threading
+from functools import partial
 from unittest import mock
 
+import httpx2
 import pytest
 import uvicorn
 from django.conf import settings as django_settings
-from django.contrib.auth.models import User
 from django.db import connection, transaction
-from django.test import Client
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from diceproject.backup import schema
 from diceproject.install import add_first_data, setting_up
-from rolls.campaigns import callers, services
+from rolls.campaigns import callers, ratelimit, services
 from rolls.campaigns.models import MAIN, Campaign, Key
 from rolls.core import interpreter
-from tests.support.clients import Rest
+from tests.support.accounts import signed_in
+from tests.support.clients import Rest, mcp_client
 from tests.support.install import Install, on_the_tests_database
 from tests.support.needs import missing
 from tests.support.postgres import Postgres
 from tests.support.stored import delete_all_but_the_built_in_data
+from tests.support.streams import open_stream
 
-PASSWORD = "a long walk to the inn"
+expect.set_options(timeout=15_000)  # the usual five seconds are too few on a busy machine
+
 SLOW_FIXTURES = {"browser", "new_install", "postgres", "seeded", "site", "world"}
 
 
@@ -62,6 +65,7 @@ def db(django_db_setup):
         services.ensure_first_campaigns()
     callers.keys.forget()
     callers.guests.forget()
+    ratelimit.forget()  # every test calls from one address
 
 
 @pytest.fixture
@@ -94,12 +98,14 @@ def guest(db):
     return Rest()
 
 
-def signed_in(name, campaign=None, **flags):
-    client = Client()
-    client.user = User.objects.create_user(name, password=PASSWORD, is_staff=True, **flags)
-    client.user.campaigns.set([campaign] if campaign else [])
-    client.force_login(client.user)
-    return client
+@pytest.fixture
+def players_link(campaign):
+    return f"/l/{campaign.links.create(role='player').token}/"
+
+
+@pytest.fixture
+def watch_link(campaign):
+    return f"/l/{campaign.links.create(role='watcher').token}/"
 
 
 @pytest.fixture
@@ -138,6 +144,23 @@ def live_url(db, running_gateway, settings):
     """The real ASGI application on a port, in this process and on the tests' database."""
     settings.BASE_URL = running_gateway
     return running_gateway
+
+
+@pytest.fixture
+def http(live_url):
+    with httpx2.Client(base_url=live_url, verify=False, timeout=30) as client:
+        yield client
+
+
+@pytest.fixture
+def mcp(live_url, gm):
+    with mcp_client(f"{live_url}/mcp/{gm.key}") as client:
+        yield client
+
+
+@pytest.fixture
+def listen(live_url):
+    return partial(open_stream, live_url)
 
 
 @pytest.fixture(scope="session")
@@ -189,3 +212,16 @@ def new_page(browser):
     for context in contexts:
         context.close()
     assert not errors
+
+
+@pytest.fixture
+def visit(new_page, live_url):
+    """Opens a live page, and waits until it is connected."""
+
+    def open_log(path, client=None, **options):
+        page = new_page(client, **options)
+        page.goto(live_url + path)
+        expect(page.locator("#connection")).to_have_text("Live")
+        return page
+
+    return open_log

@@ -12,6 +12,7 @@ from mcpbridge import catalog
 from tests.access import callers as c
 from tests.access import rules
 from tests.access.callers import fill_in, headers_of, names_for
+from tests.access.rules.rule import READERS, reads
 from tests.access.world import has_live_markup, markers
 
 DOORS = {
@@ -88,7 +89,7 @@ def test_mcp_follows_the_same_rules(world, stored):
 
 
 def test_the_live_stream_follows_the_logs_rule(world):
-    rule, found = rules.reads(rules.READERS, "GET /live{log}/?after=0.0", "ours_hidden_label"), []
+    rule, found = reads(READERS, "GET /live{log}/?after=0.0", "ours_hidden_label"), []
     with httpx2.Client(base_url=world.site, verify=False, timeout=30) as http:
         for who in c.AT_PAGES + c.AT_LINKS:
             path, _ = fill_in(rule, names_for(who, world))

@@ -18,9 +18,9 @@ from rolls.campaigns.models import MAIN, Campaign, Invitation, Key, ShareLink
 from rolls.models import EarlierNotes
 from tables.formats import read_paste
 from tables.storage import previews
+from tests.support.accounts import PASSWORD
 from tests.support.clients import Rest
 
-PASSWORD = "a long walk to the inn"
 CALLBACK = "http://127.0.0.1/callback"
 MARKUP = "<junk a='\">"
 SECRET_DIE = "d918273"  # notation has no room for a word

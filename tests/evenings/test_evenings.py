@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from mcp import StdioServerParameters
 
 from rolls import dice
@@ -18,12 +17,6 @@ scattered copses
 6 Swamp, home to 2d4 lizardfolk
 7–8 Hills"""
 FROM_A_SPREADSHEET = "d6\tFeature\tDanger\n1-2\tRuin\tLow\n3-4\tVillage\tNone\n5\tLair\tHigh\n6\tShrine\tLow"
-
-
-@pytest.fixture
-def mcp(live_url, gm):
-    with mcp_client(f"{live_url}/mcp/{gm.key}") as client:
-        yield client
 
 
 def seed_for(notation, wanted):

@@ -5,7 +5,6 @@ import os
 import sqlite3
 import subprocess
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from itertools import count
@@ -14,7 +13,9 @@ from typing import NamedTuple
 import httpx2
 import psycopg
 
+from tests.support.clients import HELLO, tool_call
 from tests.support.install import COMMAND
+from tests.support.waiting import wait_for
 
 ROUNDS = int(os.environ.get("FAULT_ROUNDS", "1"))  # raise it for a long run
 CARDS = 10_000
@@ -25,10 +26,6 @@ class Reply(NamedTuple):
     data: dict | None
     refusal: str = ""
     status: int = 200
-
-
-def tool_call(tool, arguments, id=1):
-    return {"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
 
 
 def read_mcp(message, status=200):
@@ -59,8 +56,7 @@ class Stdio:
     def __init__(self, install):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
         self.process = subprocess.Popen([COMMAND, "stdio"], env=install.env, cwd=install.folder, **pipes)
-        client = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
-        self.send({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": client})
+        self.send(HELLO)
         self.receive()
         self.send({"jsonrpc": "2.0", "method": "notifications/initialized"})
 
@@ -145,10 +141,3 @@ class Game:
         cards = [entry["index"] for draw in draws for entry in draw["entries"]]
         assert len(set(cards)) == len(cards) == drawn
         return len(rolls)
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)

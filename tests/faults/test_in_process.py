@@ -12,7 +12,8 @@ from mcpbridge import catalog
 from mcpbridge import http as mcp_http
 from rolls.campaigns import ratelimit
 from rolls.core.errors import RateLimited
-from tests.faults.support import ROLL, ROUNDS, Http, tool_call
+from tests.faults.support import ROLL, ROUNDS, Http
+from tests.support.clients import tool_call
 
 DAY = 86_400
 ODD_TEXTS = ["\0", "\ud800", "שלום \u202e", "🐉", " ", "%_\\'\"", "../", "NaN", "-inf", "9" * 400, "²", "x" * 3_000]

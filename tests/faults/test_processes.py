@@ -13,7 +13,8 @@ import psutil
 import pytest
 
 from rolls.core.limits import MAX_REQUEST_BYTES
-from tests.faults.support import DRAW, ROLL, ROUNDS, Game, Http, Stdio, read_mcp, tool_call
+from tests.faults.support import DRAW, ROLL, ROUNDS, Game, Http, Stdio, read_mcp
+from tests.support.clients import tool_call
 from tests.support.install import Install
 
 LARGE_FILE = "/static/drf_spectacular_sidecar/swagger-ui-dist/swagger-ui-bundle.js"

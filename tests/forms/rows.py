@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from tests.access.rules import AUTHORIZE, NEW_PASSWORD
-from tests.access.world import PASSWORD
+from tests.access.rules.pages import AUTHORIZE
+from tests.support.accounts import NEW_PASSWORD, PASSWORD
 
 LOG, LINK = "/c/{slug}/", "/l/ours_managed_player/"
 TABLES = "/admin/tables/randomtable/"

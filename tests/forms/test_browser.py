@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from rolls.campaigns import invitations
 from rolls.campaigns.models import GameSession, Key
 from rolls.models import Roll
-from tests.conftest import PASSWORD
+from tests.support.accounts import PASSWORD
 
 # A form as a live update would bring it: with no hidden field.
 ADD_A_BUTTON = """attributes => {

@@ -14,8 +14,8 @@ from tables.models import Pool
 from tests.access import callers as c
 from tests.access import rules
 from tests.access.callers import fill_in, names_for
-from tests.access.world import PASSWORD
 from tests.forms.rows import NOT_FORMS, ROWS
+from tests.support.accounts import NEW_PASSWORD, PASSWORD
 from tests.support.clients import Rest
 from tests.support.stored import Stored
 from tests.support.tabs import Tab
@@ -129,7 +129,7 @@ def test_a_form_whose_sign_in_has_lapsed_is_carried_out_after_the_next(site):
         resumed = sign_in.press("Sign in", username="owner", password=PASSWORD)
         assert "nothing has been done yet" in resumed.text, f"was dropped: {resumed.status}"
         if any("password" in name for name in row.typed):
-            assert rules.NEW_PASSWORD not in str([fields for _, fields in before.undo()]), "stored a password"
+            assert NEW_PASSWORD not in str([fields for _, fields in before.undo()]), "stored a password"
             return
         before = Stored()
         done = resumed.press("Send it now")

@@ -5,7 +5,7 @@ from django.test import Client
 from diceproject.web.forms.lapses import MAX_HELD
 from diceproject.web.models import HeldForm
 from rolls.campaigns.models import GameSession
-from tests.conftest import PASSWORD
+from tests.support.accounts import PASSWORD
 from tests.support.tabs import Tab
 
 

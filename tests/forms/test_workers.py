@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 
-from tests.conftest import PASSWORD
+from tests.support.accounts import PASSWORD
 
 
 def hidden_fields(page):

@@ -1,12 +1,11 @@
 import pytest
 
 from rolls import hosts
-from rolls.campaigns import ratelimit
 
 
 @pytest.fixture(autouse=True)
-def _forget_counts_and_hosts():
-    ratelimit.forget()
+def _forget_hosts():
+    """These tests change the settings that say which hosts are Rollbook's own."""
+    hosts.is_own_host.cache_clear()
     yield
-    ratelimit.forget()
     hosts.is_own_host.cache_clear()

@@ -1,10 +1,9 @@
 import shutil
-import socket
 import subprocess
-import time
 from contextlib import contextmanager
 
 from tests.support.needs import missing
+from tests.support.waiting import wait_until_listening
 
 # Nothing is said about headers, so nginx sends its upstream's name as Host, and neither scheme nor address.
 CONFIG = """
@@ -37,16 +36,9 @@ def tls_proxy(folder, port, upstream_ports):
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     servers = " ".join(f"server 127.0.0.1:{each} max_fails=0;" for each in upstream_ports)
     (folder / "nginx.conf").write_text(CONFIG.format(port=port, servers=servers))
-    with subprocess.Popen([nginx, "-p", folder, "-c", "nginx.conf", "-e", "error.log"]) as process:
+    with subprocess.Popen([nginx, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]) as process:
         try:
-            while not listens(port):
-                assert process.poll() is None, (folder / "error.log").read_text()
-                time.sleep(0.02)
+            wait_until_listening(process, port)
             yield folder / "cert.pem"
         finally:
             process.terminate()
-
-
-def listens(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0

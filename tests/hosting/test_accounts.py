@@ -10,11 +10,10 @@ from django.utils import timezone
 
 from rolls.campaigns import callers, logins, ratelimit
 from rolls.campaigns.models import Invitation
-from tests.conftest import PASSWORD, signed_in
+from tests.support.accounts import NEW_PASSWORD, PASSWORD, signed_in
 from tests.support.clients import Rest
 
 NEW_ACCOUNT = {"username": "newcomer", "password1": PASSWORD, "password2": PASSWORD}
-NEW_PASSWORD = "quite another road home"
 
 
 def sign_in(address, password=PASSWORD, username="owner", client=None):

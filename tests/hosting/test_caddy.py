@@ -4,14 +4,13 @@ import json
 import os
 import shutil
 import subprocess
-import time
 from pathlib import Path
 
 import httpx2
 import pytest
 
-from tests.hosting.nginx import listens
 from tests.support.needs import free_port
+from tests.support.waiting import wait_until_listening
 
 CADDY = shutil.which("caddy")
 CADDYFILE = Path(__file__).parents[2] / "Caddyfile"
@@ -30,9 +29,7 @@ def test_every_path_reaches_rollbook_with_or_without_a_final_slash(live_url, tmp
     (tmp_path / "caddy.json").write_text(json.dumps(config))
     with subprocess.Popen([CADDY, "run", "--config", tmp_path / "caddy.json"], env=env) as caddy:
         try:
-            while not listens(port):
-                assert caddy.poll() is None
-                time.sleep(0.02)
+            wait_until_listening(caddy, port)
             with httpx2.Client(base_url=url, verify=False) as http:
                 assert all("Rollbook" in http.get(path).text for path in ("/", "/guide/", "/admin/login/"))
                 assert http.post("/mcp").status_code == 401

@@ -4,15 +4,14 @@ import json
 import re
 from importlib import import_module
 
-import httpx2
 import pytest
 from django.apps import apps
-from django.conf import settings
 from django.db import IntegrityError
 
 from rolls.campaigns import callers, services
 from rolls.campaigns.models import Campaign, UsedSlug
 from rolls.core.errors import NotFound, Refusal
+from tests.support.clients import HELLO
 
 
 def rename(client, campaign, slug):
@@ -24,7 +23,7 @@ def add(client, slug, name="Main"):
     return client.post("/admin/campaigns/campaign/add/", {"name": name, "slug": slug})
 
 
-def test_every_earlier_slug_leads_to_the_campaign(gm, gm_client, campaign, live_url):
+def test_every_earlier_slug_leads_to_the_campaign(gm, gm_client, campaign, listen):
     gm_client.user.campaigns.add(later := services.create_campaign("later"))
     assert rename(gm_client, later, "second")
     assert rename(gm_client, later, "third")
@@ -37,10 +36,8 @@ def test_every_earlier_slug_leads_to_the_campaign(gm, gm_client, campaign, live_
     assert (later.rolls.count(), campaign.rolls.count()) == (3, 0)
     gm_client.post("/v1/tools/save_roll?campaign=third", {"name": "axe", "notation": "1d12+77"}, "application/json")
     assert "83.5" in gm_client.get("/odds/", {"campaign": "later", "roll": "@axe"}).text
-    cookie = {settings.SESSION_COOKIE_NAME: gm_client.session.session_key}
-    with httpx2.stream("GET", f"{live_url}/live/c/later/?after=0.0", cookies=cookie, verify=False) as stream:
-        assert stream.status_code == 200
-        assert any("Rolled as later" in line for line in stream.iter_lines())
+    with listen("/c/later/", client=gm_client) as events:
+        assert "Rolled as later" in next(events)["new"]
 
 
 def test_a_slug_is_never_given_to_another_campaign(gm_client, outsider_client, campaign, other_campaign):
@@ -65,7 +62,10 @@ def test_a_slug_is_never_given_to_another_campaign(gm_client, outsider_client, c
 @pytest.mark.parametrize("was_deleted", [False, True])
 def test_an_upgrade_keeps_main_for_the_campaign_that_had_it(campaign, other_campaign, was_deleted):
     first = Campaign.objects.filter(pk=campaign.pk)
-    first.delete() if was_deleted else first.update(slug="strahd")
+    if was_deleted:
+        first.delete()
+    else:
+        first.update(slug="strahd")
     UsedSlug.objects.all().delete()
     import_module("rolls.campaigns.migrations.0003_slugs_makers_and_password_changes").record_slugs(apps, None)
     assert UsedSlug.objects.get(slug="main").campaign == first.first()
@@ -75,9 +75,7 @@ def test_an_upgrade_keeps_main_for_the_campaign_that_had_it(campaign, other_camp
 def test_a_stdio_set_up_outlasts_a_rename(install):
     install.output("manage", "shell", "-c", "c = Campaign.objects.get(slug='main'); c.slug = 'strahd'; c.save()")
     assert "once had" in install.run("campaign", "create", "main").stderr
-    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "Test", "version": "1"}}
-    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello})
-    assert "result" in json.loads(install.output("stdio", "--campaign", "main", stdin=request + "\n"))
+    assert "result" in json.loads(install.output("stdio", "--campaign", "main", stdin=json.dumps(HELLO) + "\n"))
 
 
 def test_menus_and_confirmations_tell_two_campaigns_of_one_name_apart(owner_client, campaign):

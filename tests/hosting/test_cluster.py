@@ -15,16 +15,16 @@ import psycopg
 import pytest
 
 from rolls.campaigns import logins
-from tests.conftest import PASSWORD
 from tests.hosting.nginx import tls_proxy
 from tests.oauth import apps
+from tests.support.accounts import NEW_PASSWORD, PASSWORD
+from tests.support.clients import tool_call
 from tests.support.install import COMMAND, Install
 from tests.support.needs import free_port
 from tests.support.postgres import Postgres
+from tests.support.waiting import wait_for
 
 RATE_LIMIT = 150
-
-pytestmark = pytest.mark.xdist_group("cluster")
 
 
 class Site:
@@ -46,9 +46,8 @@ class Site:
         return re.search(rf"{self.url}/mcp/(rb_\w+)", page.text)[1]
 
     def call(self, key, tool, url="", token=None, **arguments):
-        request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        return self.http.post(f"{url}/mcp/{key}", json=request, headers=headers)
+        return self.http.post(f"{url}/mcp/{key}", json=tool_call(tool, arguments), headers=headers)
 
     def stored_seeds(self):
         with psycopg.connect(self.database_url) as connection:
@@ -59,14 +58,6 @@ class Site:
 
 def result(response):
     return response.json()["result"]["structuredContent"]
-
-
-def wait_for(condition):
-    for _ in range(1200):
-        if condition():
-            return
-        time.sleep(0.05)
-    raise TimeoutError
 
 
 @pytest.fixture(scope="module")
@@ -123,8 +114,9 @@ def test_three_processes_share_one_rate_limit(site):
     key, served = site.new_key(), 0
     while (answer := site.call(key, "dice_validate", notation="d6")).status_code == 200:
         served += 1
+        assert served < 1.5 * RATE_LIMIT
     assert (answer.status_code, "Retry-After" in answer.headers) == (429, True)
-    assert RATE_LIMIT <= served < 1.5 * RATE_LIMIT
+    assert served >= RATE_LIMIT
 
 
 def test_a_restart_of_postgresql_loses_no_answered_roll(site):
@@ -168,12 +160,12 @@ def test_a_password_is_reset_from_the_command_line(site):
     subprocess.run(
         [COMMAND, "manage", "changepassword", "gm"],
         env=install.env,
-        input=b"quite another road home\n" * 2,
+        input=f"{NEW_PASSWORD}\n".encode() * 2,
         start_new_session=True,  # with no terminal, the password is read from standard input
         check=True,
     )
     assert gm.get("/admin/").status_code == 302
-    assert site.submit(gm, "/admin/login/", username="gm", password="quite another road home").status_code == 302
+    assert site.submit(gm, "/admin/login/", username="gm", password=NEW_PASSWORD).status_code == 302
 
 
 def test_oauth_from_the_first_401_through_a_refresh_race_to_revocation(site):
@@ -237,6 +229,6 @@ def test_sigterm_answers_the_rolls_in_flight(site):
         wait_for(lambda: blocker.execute(waiting).fetchone() == (2,))
         for server in servers:
             server.process.terminate()
-        time.sleep(1)
+        time.sleep(1)  # a server that did not wait for its rolls would be gone by now
     assert {result(call.result())["number"] for call in calls} <= set(site.stored_seeds())
     assert [server.process.wait(30) for server in servers] == [0, 0]

@@ -1,29 +1,19 @@
+import select
 import socket
-import time
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
-import httpx2
 import pytest
 
 from diceproject.server import bodies
 from rolls.campaigns import ratelimit
+from tests.support.clients import tool_call
+from tests.support.waiting import wait_for
 
 PUBLIC = "https://dice.example.org"
 HOME_HOSTS = ["192.168.1.20:8000", "[fd00::20]:8000", "attic:8000", "Attic.local:8000", "nas.home.arpa"]
 FOREIGN_HOSTS = ["rebound.example", "192.168.1.20.rebound.example", "attic.local.rebound.example", "a/b", ""]
-ROLL = {
-    "jsonrpc": "2.0",
-    "id": 1,
-    "method": "tools/call",
-    "params": {"name": "dice_roll", "arguments": {"notation": "d6"}},
-}
-
-
-@pytest.fixture
-def http(live_url):
-    with httpx2.Client(base_url=live_url, verify=False) as client:
-        yield client
+ROLL = tool_call("dice_roll", {"notation": "d6"})
 
 
 @pytest.fixture
@@ -89,12 +79,15 @@ def test_guessing_is_stopped_but_a_working_key_at_that_address_is_not(http, gm, 
 
 def test_unfinished_uploads_hold_bounded_memory_and_no_thread(http, live_url):
     large = b"x" * (2**20 + 1)
-    with ExitStack() as senders:
-        for _ in range(bodies.MAX_LARGE_BODIES):
-            sender = senders.enter_context(socket.create_connection(("127.0.0.1", urlsplit(live_url).port)))
+    with ExitStack() as connections:
+        address = ("127.0.0.1", urlsplit(live_url).port)
+        senders = [
+            connections.enter_context(socket.create_connection(address)) for _ in range(bodies.MAX_LARGE_BODIES + 1)
+        ]
+        for sender in senders:
             sender.sendall(b"POST /v1/imports HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2000000\r\n\r\n" + large)
-        time.sleep(0.3)
+        [one_too_many], _, _ = select.select(senders, [], [], 30)
+        assert one_too_many.recv(12) == b"HTTP/1.1 503"
         assert http.post("/v1/imports", content=large).status_code == 503
         assert http.get("/healthz").status_code == 200
-    time.sleep(0.3)
-    assert http.post("/v1/imports", content=large).status_code != 503
+    wait_for(lambda: http.post("/v1/imports", content=large).status_code != 503)

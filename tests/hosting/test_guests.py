@@ -6,8 +6,10 @@ from urllib.parse import urlsplit
 import httpx2
 import pytest
 
+from tests.support.clients import tool_call
+
 ROLL = {"notation": "1d6"}
-CALL = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "dice_roll", "arguments": ROLL}}
+CALL = tool_call("dice_roll", ROLL)
 FORWARDING_HEADERS = {
     "X-Forwarded-For": "203.0.113.9",
     "x-forwarded-for": "127.0.0.1",
@@ -22,12 +24,6 @@ FORWARDING_HEADERS = {
     "Tailscale-Funnel-Request": "?1",
     "Via": "1.1 proxy",
 }
-
-
-@pytest.fixture
-def http(live_url):
-    with httpx2.Client(base_url=live_url, verify=False) as client:
-        yield client
 
 
 def guest_doors(http, headers):

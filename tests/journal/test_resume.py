@@ -1,16 +1,6 @@
 import json
 import re
 
-import pytest
-
-from tests.support.clients import mcp_client
-
-
-@pytest.fixture
-def mcp(live_url, gm):
-    with mcp_client(f"{live_url}/mcp/{gm.key}") as client:
-        yield client
-
 
 def resume(mcp):
     result = mcp.call_tool("roll_history", {})

@@ -1,36 +1,11 @@
 import json
 import re
-from contextlib import contextmanager
 
-import httpx2
 import pytest
-from django.conf import settings
 
 from diceproject.web.campaign import updates
 from rolls.campaigns.models import ShareLink
-
-
-def parse(lines):
-    event = {}
-    for line in lines:
-        if line:
-            name, _, event[name] = line.partition(": ")
-        else:
-            yield {"name": event["event"], "id": event.get("id"), **json.loads(event["data"])}
-            event = {}
-
-
-@pytest.fixture
-def listen(live_url):
-    @contextmanager
-    def open_stream(path, after="0.0", client=None, status=200):
-        cookies = {settings.SESSION_COOKIE_NAME: client.session.session_key} if client else {}
-        url = f"{live_url}/live{path}?after={after}"
-        with httpx2.stream("GET", url, cookies=cookies, timeout=20, verify=False) as response:
-            assert response.status_code == status
-            yield parse(response.iter_lines())
-
-    return open_stream
+from tests.support.streams import open_stream
 
 
 def numbers(html):
@@ -129,8 +104,7 @@ def test_another_process_is_seen_and_an_open_stream_ends_cleanly_at_shutdown(ins
     )
     with install.serve() as served:
         token = install.output("manage", "shell", "-v0", "-c", script)
-        with httpx2.stream("GET", f"{served.url}/live/l/{token}/?after=0.0", timeout=20, verify=False) as response:
-            events = parse(response.iter_lines())
+        with open_stream(served.url, f"/l/{token}/") as events:
             install.output("draw", "npc_full")
             assert numbers(next(events)["new"]) == [1]
             served.process.terminate()

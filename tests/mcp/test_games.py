@@ -1,9 +1,5 @@
 """A model finds a game by its words, learns its spelling from a refusal, and reads the verdict in the text."""
 
-import pytest
-
-from tests.support.clients import mcp_client
-
 QUERIES = {
     "vampire hunger dice": "v5",
     "messy critical": "v5",
@@ -32,12 +28,6 @@ QUERIES = {
     "resistance roll": "resistance",
     "burn momentum": "ironsworn",
 }
-
-
-@pytest.fixture
-def mcp(live_url, gm):
-    with mcp_client(f"{live_url}/mcp/{gm.key}") as client:
-        yield client
 
 
 def test_search_finds_each_game_first(mcp):

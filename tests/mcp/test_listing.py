@@ -2,16 +2,7 @@ import io
 import json
 import zipfile
 
-import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-
-from tests.support.clients import mcp_client
-
-
-@pytest.fixture
-def mcp(live_url, gm):
-    with mcp_client(f"{live_url}/mcp/{gm.key}") as client:
-        yield client
 
 
 def upload(gm, name, content, **options):

@@ -6,14 +6,6 @@ import re
 import pytest
 from mcp.shared.exceptions import MCPError
 
-from tests.support.clients import mcp_client
-
-
-@pytest.fixture
-def mcp(live_url, gm):
-    with mcp_client(f"{live_url}/mcp/{gm.key}") as client:
-        yield client
-
 
 def test_a_roll_says_what_it_was_for_its_verdict_and_its_number(mcp):
     text = mcp.text("dice_roll", notation="3d1+2 vs 5", label="Climb", verbose=True, seed="s", secret=True)

@@ -11,14 +11,12 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from oauth2_provider import cimd
 
-from rolls.campaigns import ratelimit
 from tests.oauth.apps import PUBLISHER, App
 
 
 @pytest.fixture(autouse=True)
-def _no_guests_and_fresh_limits(settings):
+def _no_guests(settings):
     settings.GUESTS = False
-    ratelimit.forget()
 
 
 @pytest.fixture

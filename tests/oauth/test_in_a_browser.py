@@ -17,8 +17,8 @@ from oauth2_provider.models import AccessToken, Application
 from playwright.sync_api import expect
 
 from rolls.models import Roll
-from tests.conftest import PASSWORD
 from tests.oauth.apps import LIKE_CHATGPT, LIKE_CLAUDE, PUBLISHER, App, outlast_cache, query_of
+from tests.support.accounts import PASSWORD
 from tests.support.clients import mcp_client
 
 

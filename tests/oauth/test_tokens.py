@@ -12,8 +12,8 @@ from oauth2_provider.models import AccessToken, Grant, RefreshToken
 from mcpbridge.oauth.models import Connection
 from mcpbridge.oauth.pruning import prune_oauth
 from mcpbridge.oauth.tokens import REPLAY_TIME
-from tests.conftest import PASSWORD
 from tests.oauth.apps import App, outlast_cache, query_of, roll, web
+from tests.support.accounts import PASSWORD
 
 
 def error_of(response):

@@ -1,7 +1,5 @@
 import pytest
 
-from tests.log.conftest import players_link, visit, watch_link  # noqa: F401
-
 
 @pytest.fixture
 def ask(gm):

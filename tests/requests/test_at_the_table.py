@@ -8,9 +8,9 @@ import pytest
 from mcp import StdioServerParameters
 from playwright.sync_api import expect
 
-from tests.faults.support import wait_for
 from tests.support.clients import mcp_client
 from tests.support.install import COMMAND, Install
+from tests.support.waiting import wait_for
 
 PHONE = {"viewport": {"width": 375, "height": 667}, "has_touch": True, "is_mobile": True}
 MAKE_LINK = (

@@ -13,8 +13,8 @@ from rolls.core.errors import Refusal, TryLater
 from rolls.log import backlog, commits, writer
 from rolls.models import Roll
 from rolls.services.dice import DiceRollArguments, dice_roll
-from tests.faults.support import wait_for
 from tests.support.clients import Rest
+from tests.support.waiting import wait_for
 
 
 def numbers(slug="main"):

@@ -6,6 +6,16 @@ from django.test import Client
 from mcp import Client as SdkClient
 
 ERAS = ("legacy", "2026-07-28")
+HELLO = {
+    "jsonrpc": "2.0",
+    "id": 0,
+    "method": "initialize",
+    "params": {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}},
+}
+
+
+def tool_call(tool, arguments, id=1):
+    return {"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": {"name": tool, "arguments": arguments}}
 
 
 class Mcp:

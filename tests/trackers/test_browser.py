@@ -3,7 +3,6 @@ import re
 from playwright.sync_api import expect
 
 from rolls.campaigns.models import ShareLink
-from tests.log.test_stream import listen  # noqa: F401
 
 PHONE, TV = {"width": 390, "height": 844}, {"width": 1280, "height": 720}
 
@@ -70,7 +69,7 @@ def test_the_tv_holds_ten_combatants_and_some_clocks(visit, gm_client, gm, track
     assert row(tv, "Goblin 0").evaluate("row => parseFloat(getComputedStyle(row).fontSize)") >= 18
 
 
-def test_the_state_of_play_is_sent_only_when_it_has_changed(listen, client, campaign, track):  # noqa: F811
+def test_the_state_of_play_is_sent_only_when_it_has_changed(listen, client, campaign, track):
     link = f"/l/{ShareLink.objects.create(campaign=campaign, role='watcher').token}/"
     track({"name": "Mira", "set": 20})
     digest = re.search(r'data-play="(\w+)"', client.get(link).text)[1]
@@ -82,7 +81,7 @@ def test_the_state_of_play_is_sent_only_when_it_has_changed(listen, client, camp
         assert "<b>19</b>" in html
 
 
-def test_a_change_sends_only_the_rows_that_changed(listen, client, watch_link, track):  # noqa: F811
+def test_a_change_sends_only_the_rows_that_changed(listen, client, watch_link, track):
     track(*({"name": f"Goblin {n}", "set": 7, "max": 7} for n in range(50)))
     with listen(watch_link, after="1.0&play=unknown") as events:
         assert next(events)["html"].count("Goblin") >= 50
