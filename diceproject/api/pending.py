@@ -14,12 +14,14 @@ from rolls.campaigns import callers
 from rolls.operations import waiting
 from rolls.operations.operation import as_json
 
+GetResult = Callable[[waiting.Client], Awaitable[BaseModel]]
+
 
 class PendingResponse(HttpResponse):
-    """It has its headers, and `finish` gives it its content."""
+    """Its content is the answer so far, if there is one, until `finish` replaces that."""
 
-    def __init__(self, view: APIView, get_result: Callable[[waiting.Client], Awaitable[BaseModel]], status: int):
-        super().__init__(content_type="application/json", status=status)
+    def __init__(self, view: APIView, get_result: GetResult, status: int, answer_so_far: bytes = b"") -> None:
+        super().__init__(answer_so_far, content_type="application/json", status=status)
         self._view, self._get_result = view, get_result
 
     async def finish(self, receive: Receive) -> None:

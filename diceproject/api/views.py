@@ -35,7 +35,7 @@ class Endpoint(APIView):
             return PendingResponse(self, partial(operation.call_async, self.caller, arguments), status)
         result = operation(self.caller, arguments)
         if wait := operation.wait_after(self.caller, arguments, result):
-            return PendingResponse(self, wait.finish, status)
+            return PendingResponse(self, wait.finish, status, as_json(result))
         if status == 204:
             return HttpResponse(status=204)
         if isinstance(result, Download):
