@@ -9,7 +9,7 @@ from mcp.server.lowlevel import Server
 from mcp.shared.inbound import MCP_PROTOCOL_VERSION_HEADER, InboundModernRoute, classify_inbound_request
 from mcp_types import DEFAULT_NEGOTIATED_VERSION, SERVER_INFO_META_KEY, CallToolRequestParams, JSONRPCRequest, methods
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS
-from pydantic_core import from_json, to_json
+from pydantic_core import from_json
 from starlette.responses import Response
 
 from mcpbridge import catalog, tools
@@ -39,4 +39,4 @@ async def answer(server: Server[Any], visitor: Visitor, headers: list[tuple[str,
     if is_modern:
         result["resultType"] = "complete"
         result.setdefault("_meta", {})[SERVER_INFO_META_KEY] = server.server_info_stamp
-    return Response(to_json({"jsonrpc": "2.0", "id": call.id, "result": result}), media_type="application/json")
+    return Response(tools.as_json({"jsonrpc": "2.0", "id": call.id, "result": result}), media_type="application/json")

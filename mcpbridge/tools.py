@@ -6,15 +6,18 @@ from typing import Any
 
 import mcp_types as types
 from mcp.shared.exceptions import MCPError
+from pydantic_core import SchemaSerializer, core_schema
 
 from mcpbridge import card, catalog
 from mcpbridge.card import markup
 from mcpbridge.visitor import Context, Visitor, visitor_of
 from rolls.core.errors import InternalError, NotFound, Refusal
 from rolls.core.text import title_from
-from rolls.operations.operation import Answer, Effect, as_data
+from rolls.operations.operation import Answer, Effect
 
 logger = logging.getLogger(__name__)
+
+_MESSAGE = SchemaSerializer(core_schema.any_schema())
 
 
 async def list_tools(context: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
@@ -53,11 +56,17 @@ async def call_tool(context: Context, params: types.CallToolRequestParams) -> An
         catalog.find_tool(visitor.caller, params.name)
     except NotFound as unknown:  # a protocol error, where a tool's own refusal is a result
         raise MCPError(types.INVALID_PARAMS, str(unknown)) from None
-    return await result_of(visitor, params) | {"resultType": "complete"}
+    result = await result_of(visitor, params) | {"resultType": "complete"}
+    return _MESSAGE.to_python(result, mode="json", exclude_defaults=True)
+
+
+def as_json(message: dict[str, Any]) -> bytes:
+    """Encodes a message that holds a `result_of`, in one pass."""
+    return _MESSAGE.to_json(message, exclude_defaults=True)
 
 
 async def result_of(visitor: Visitor, params: types.CallToolRequestParams) -> dict[str, Any]:
-    """Returns a CallToolResult as a plain dict, which is faster than building the SDK's model and dumping it."""
+    """Returns a CallToolResult as a dict with the answer in it, which is faster than building the SDK's model."""
     caller, arguments = visitor.caller, params.arguments or {}
     try:
         if params.name == "fetch" and markup.is_address(arguments.get("id")):
@@ -70,7 +79,7 @@ async def result_of(visitor: Visitor, params: types.CallToolRequestParams) -> di
         logger.exception("The tool %s failed", params.name)
         return _result(str(InternalError()), isError=True)
     return _result(
-        answer.as_text(), structuredContent=as_data(answer), isError=False, **markup.result_meta(caller, answer)
+        answer.as_text(), structuredContent=answer, isError=False, **markup.result_meta(caller, answer)
     )
 
 
