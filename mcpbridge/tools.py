@@ -78,9 +78,7 @@ async def result_of(visitor: Visitor, params: types.CallToolRequestParams) -> di
     except Exception:
         logger.exception("The tool %s failed", params.name)
         return _result(str(InternalError()), isError=True)
-    return _result(
-        answer.as_text(), structuredContent=answer, isError=False, **markup.result_meta(caller, answer)
-    )
+    return _result(answer.as_text(), structuredContent=answer, isError=False, **markup.result_meta(caller, answer))
 
 
 def _result(text: str, **fields: Any) -> dict[str, Any]:

@@ -91,8 +91,10 @@ def _limit_wrong_credentials(scope: Scope, send: Send) -> Send:
 
     async def send_and_note(message: Message) -> None:
         status = message.get("status")
-        if status in (200, 401) or (status == 404 and senders.link_token(scope)):
-            ratelimit.note_credential(credential, address, worked=status == 200)
+        if status in (200, 201):
+            ratelimit.note_credential(credential, address, worked=True)
+        elif status == 401 or (status == 404 and senders.link_token(scope)):
+            ratelimit.note_credential(credential, address, worked=False)
         await send(message)
 
     return send_and_note

@@ -15,6 +15,7 @@ from django.core.handlers.asgi import ASGIHandler
 from starlette.datastructures import MutableHeaders
 from starlette.types import Scope
 
+from diceproject.api import on_loop
 from diceproject.api.pending import PendingResponse
 from diceproject.server import senders
 from rolls import database, hosts
@@ -41,10 +42,7 @@ class ThreadedDjango(ASGIHandler):
         headers["content-length"] = str(len(scope["body"]))  # a chunked body has none, and Django needs it
         if settings.PUBLIC_URL:
             _address_publicly(scope, headers)
-        # A POST mostly waits for a commit, which it shares with the others. Some threads stay free for other senders.
-        is_read = scope["method"] in ("GET", "HEAD")
-        each = PAGES_AT_ONCE if is_read else max(1, (settings.DJANGO_THREADS - PAGES_AT_ONCE) * 3 // 4)
-        response = await self._requests.run(lambda: self._respond(scope), f"{is_read} {senders.name(scope)}", each)
+        response = await (on_loop.answer(scope) if on_loop.can_answer(scope, headers) else self._on_a_thread(scope))
         if isinstance(response, PendingResponse):
             await response.finish(receive)
         if not response.streaming:
@@ -57,6 +55,12 @@ class ThreadedDjango(ASGIHandler):
         finally:
             hang_up.cancel()
             await self._downloads.run(response.close)
+
+    async def _on_a_thread(self, scope: Any) -> Any:
+        # A POST mostly waits for a commit, which it shares with the others. Some threads stay free for other senders.
+        is_read = scope["method"] in ("GET", "HEAD")
+        each = PAGES_AT_ONCE if is_read else max(1, (settings.DJANGO_THREADS - PAGES_AT_ONCE) * 3 // 4)
+        return await self._requests.run(lambda: self._respond(scope), f"{is_read} {senders.name(scope)}", each)
 
     def _respond(self, scope: Any) -> Any:
         request, refusal = self.create_request(scope, BytesIO(scope["body"]))
