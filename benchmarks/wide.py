@@ -6,6 +6,7 @@ from statistics import median
 
 import httpx2
 
+from benchmarks import files
 from benchmarks.stage import print_table
 
 ADMIN_LISTS = ("rolls/roll", "rolls/savedroll", "tables/pool", "campaigns/campaign", "campaigns/gamesession")
@@ -87,10 +88,8 @@ def sweep(rollbook, large):
         times = {name: milliseconds(lambda path=path: http.get(path)) for name, path in paths(rollbook, large).items()}
         for name in FORMATS:
             exported = http.get(paths(rollbook, large)[f"Export a table as {name}"])
-            files = {"files": (exported.headers["content-disposition"].split('"')[1], exported.content)}
-            times[f"Import a table from {name}"] = milliseconds(
-                lambda files=files: http.post("/v1/imports", files=files, data={"existing": "replace"})
-            )
+            file = (exported.headers["content-disposition"].split('"')[1], exported.content)
+            times[f"Import a table from {name}"] = milliseconds(partial(_import, http, file))
         for tool, arguments in tool_calls(large).items():
             call = rollbook.tool(tool, **arguments)
             times[tool] = milliseconds(
@@ -164,6 +163,20 @@ def play_sweep(rollbook, scale):
     return times | {name: _timed(partial(rollbook.install.output, *words)) for name, words in commands.items()}
 
 
+def import_sweep(rollbook, amount):
+    times = {}
+    with httpx2.Client(base_url=rollbook.url, headers=rollbook.bearer, timeout=300) as http:
+        for file in files.of_each_kind(amount).items():
+            times[file[0]] = milliseconds(partial(_import, http, file))
+            if (found := len(_import(http, file).json()["tables"])) != amount:
+                raise RuntimeError(f"{file[0]} gave {found} tables")
+    return times
+
+
+def _import(http, file):
+    return http.post("/v1/imports", files={"files": file}, data={"existing": "replace"})
+
+
 def _checked(response):
     if response.json()["result"]["isError"]:
         raise RuntimeError(response.text)
@@ -185,3 +198,7 @@ async def wide(stage):
             sweeps.append(play_sweep(install, scale))
     rows = [[name, *(f"{times[name]:,.0f}" for times in sweeps)] for name in sweeps[0]]
     print_table("A game under way", ["Work", "Usual ms", "Ten times ms"], rows)
+    with stage.rollbook() as install:
+        sweeps = [import_sweep(install, amount) for amount in (30, 300)]
+    rows = [[name, *(f"{times[name]:,.0f}" for times in sweeps)] for name in sweeps[0]]
+    print_table("Importing tables of 20 rows", ["File", "30 tables, ms", "300 tables, ms"], rows)

@@ -1,11 +1,12 @@
 """The worst legal calls of each tool, page and import, as requests to one install."""
 
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, islice
+from pathlib import Path
 
 import httpx2
 
-from benchmarks import wide
+from benchmarks import files, wide
 from benchmarks.load import mcp_call
 
 LONG_SUM = "100#1d6" + "+1" * 990
@@ -40,8 +41,8 @@ class Caller:
         head = b"".join(b"%s: %s\r\n" % header for header in request.headers.raw)
         return b"%s %s HTTP/1.1\r\n%s\r\n%s" % (method.encode(), request.url.raw_path, head, request.read())
 
-    def upload(self, files, **fields):
-        return self.request("POST", "/v1/imports", files=[("files", file) for file in files], data=fields)
+    def upload(self, uploads, **fields):
+        return self.request("POST", "/v1/imports", files=[("files", file) for file in uploads], data=fields)
 
     def call(self, name, /, **arguments):
         return self.http.post(f"/v1/tools/{name}", json=arguments).raise_for_status().json()
@@ -77,6 +78,12 @@ def play(gm):
         gm.call("track", changes=[{"name": f"Orc {n}", "set": 1, "initiative": n} for n in range(start, start + 100)])
     changes = [{"name": f"Orc {n}", "add": "100d6"} for n in range(100)]
     yield Work("`track` with 100 changes, of 500 trackers", again(gm.tool("track", changes=changes, next_turn=True)))
+    for _ in range(2_000):
+        gm.call("track", changes=[{"name": "Orc 499", "add": 1}])
+    hiding = gm.tool("track", changes=[{"name": "Orc 499", "secret": True}])
+    yield Work("Making a tracker secret after 2,000 changes", [hiding], clients=1)
+    notes = (" ".join(f"word{turn}x{n}" for n in range(150)) for turn in count())
+    yield Work("Journal entries of 150 new words", (gm.tool("update_session", add_note=note) for note in notes))
 
 
 def tables(gm):
@@ -101,6 +108,8 @@ def everything_else(gm):
     yield Work("Every tool in turn, with large inputs", tools * 2)
     pages = [gm.request("GET", path) for path in wide.paths(gm.rollbook, large=True).values()]
     yield Work("Every page and export in turn", pages)
+    exports = (gm.request("GET", f"/c/main/export/?format=csv&session={session}") for session in count(1))
+    yield Work("Exports of one game session after another", islice(exports, 10))
 
 
 def large_rolls(gm):
@@ -124,9 +133,15 @@ def imports(gm):
     rows = "\n".join(f"Row {n}, {{{{roll:1d6}}}} " + "and so on " * 8 for n in range(10_000))
     upload = gm.upload([(f"long_{n}.txt", rows) for n in range(10)])
     yield Work("Importing ten tables of 10,000 rows, 10 MB", [upload], clients=1)
+    for file in files.of_each_kind(1_000).items():
+        upload = gm.upload([file], existing="replace")
+        yield Work(f"Importing 1,000 tables from {Path(file[0]).suffix}", [upload], clients=1)
 
 
 def deleting(gm):
+    session = gm.http.get("/v1/sessions").json()["results"][0]["id"]
+    path = f"/admin/campaigns/gamesession/{session}/delete/"
+    yield Work("Deleting the newest game session", [gm.request("POST", path, data={"post": "yes"})], clients=1)
     path = f"/admin/campaigns/campaign/{gm.rollbook.campaign_pk}/delete/"
     yield Work("Deleting the campaign", [gm.request("POST", path, data={"post": "yes"})], clients=1)
 
