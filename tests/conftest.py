@@ -1,4 +1,4 @@
-import shutil
+import os
 import socket
 import threading
 from functools import partial
@@ -19,7 +19,7 @@ from rolls.core import interpreter
 from tests.support.accounts import signed_in
 from tests.support.clients import Rest, mcp_client
 from tests.support.install import Install, on_the_tests_database
-from tests.support.needs import missing
+from tests.support.needs import find_program
 from tests.support.postgres import Postgres
 from tests.support.stored import delete_all_but_the_built_in_data
 from tests.support.streams import open_stream
@@ -30,8 +30,13 @@ SLOW_FIXTURES = {"browser", "new_install", "postgres", "seeded", "site", "world"
 
 
 def pytest_configure():
-    """Collects garbage as seldom as the server does. At Python's usual pace, it takes a tenth of the tests' time."""
+    """Collects garbage as seldom as the server does, which saves much time in a process of this size."""
     interpreter.keep_collections_short()
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests spend their time waiting for a lock, a poll or a page."""
+    return os.cpu_count() + 1
 
 
 def pytest_collection_modifyitems(items):
@@ -186,8 +191,7 @@ def install_on_this_database(db, tmp_path):
 @pytest.fixture(scope="module")
 def browser():
     # The headless shell opens a page in a fifth of the time, since it builds no window around it.
-    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
-    path = next(filter(None, map(shutil.which, names)), None) or missing("Chromium")
+    path = find_program("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Playwright keeps an event loop on this thread
         yield playwright.chromium.launch(executable_path=path, args=["--disable-quic"])

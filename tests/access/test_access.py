@@ -2,7 +2,6 @@
 
 from urllib.parse import urlsplit
 
-import httpx2
 import pytest
 from django.contrib import admin
 from django.urls import get_resolver, resolve
@@ -48,6 +47,11 @@ def is_ours(table, row, world):
     return row.get("id" if table == "rollbook_campaign" else "campaign_id") == world.ours.campaign.pk
 
 
+def is_failure(response):
+    """A rate limit's refusal counts, since it would hide whether the caller was let in."""
+    return response.status_code >= 500 or response.status_code == 429
+
+
 def is_refusal(response):
     return response.status_code >= 400 or response.get("Location", "").startswith("/admin/login/")
 
@@ -63,7 +67,7 @@ def test_each_caller_may_do_what_the_rules_say_and_no_more(door, world, stored, 
             answer = {"told": response.told, "was_refused": is_refusal(response), "changes": stored.undo()}
             problems = list(faults(rule, who, world, sent=sent, **answer))
             hides_existence = who is c.RIVAL and c.GM in rule.who and who not in rule.who and not rule.is_quiet
-            if response.status_code >= 500 or (hides_existence and response.status_code != 404):
+            if is_failure(response) or (hides_existence and response.status_code != 404):
                 problems.append(f"got a {response.status_code}")
             if has_live_markup(response):
                 problems.append("was sent a user's text as markup")
@@ -71,32 +75,29 @@ def test_each_caller_may_do_what_the_rules_say_and_no_more(door, world, stored, 
     assert not found, "\n".join(found)
 
 
-def test_mcp_follows_the_same_rules(world, stored):
+def test_mcp_follows_the_same_rules(world, stored, http):
     found = []
-    with httpx2.Client(base_url=world.site, verify=False, timeout=30) as http:
-        for rule in rules.TOOLS + rules.MCP_METHODS:
-            name, data = fill_in(rule, world.names)
-            method, params = (
-                ("tools/call", {"name": name, "arguments": data}) if rule.method == "TOOL" else (name, data)
-            )
-            for who in c.AT_MCP:
-                call = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-                response = http.post("/mcp", json=call, headers=headers_of(who, world))
-                was_refused = response.json().get("result", {"isError": True}).get("isError")
-                answer = {"told": response.text, "was_refused": was_refused, "changes": stored.undo()}
-                found += [f"{rule}: {who.name} {fault}" for fault in faults(rule, who, world, sent=str(data), **answer)]
+    for rule in rules.TOOLS + rules.MCP_METHODS:
+        name, data = fill_in(rule, world.names)
+        method, params = ("tools/call", {"name": name, "arguments": data}) if rule.method == "TOOL" else (name, data)
+        for who in c.AT_MCP:
+            call = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+            response = http.post("/mcp", json=call, headers=headers_of(who, world))
+            assert not is_failure(response), f"{rule}: {who.name}"
+            was_refused = response.json().get("result", {"isError": True}).get("isError")
+            answer = {"told": response.text, "was_refused": was_refused, "changes": stored.undo()}
+            found += [f"{rule}: {who.name} {fault}" for fault in faults(rule, who, world, sent=str(data), **answer)]
     assert not found, "\n".join(found)
 
 
-def test_the_live_stream_follows_the_logs_rule(world):
+def test_the_live_stream_follows_the_logs_rule(world, http):
     rule, found = reads(READERS, "GET /live{log}/?after=0.0", "ours_hidden_label"), []
-    with httpx2.Client(base_url=world.site, verify=False, timeout=30) as http:
-        for who in c.AT_PAGES + c.AT_LINKS:
-            path, _ = fill_in(rule, names_for(who, world))
-            with http.stream("GET", path, headers=headers_of(who, world)) as response:
-                told = next(line for line in response.iter_lines() if "{" in line)
-            answer = {"told": told, "was_refused": response.status_code == 404, "changes": []}
-            found += [f"{who.name} {fault}" for fault in faults(rule, who, world, sent=path, **answer)]
+    for who in c.AT_PAGES + c.AT_LINKS:
+        path, _ = fill_in(rule, names_for(who, world))
+        with http.stream("GET", path, headers=headers_of(who, world)) as response:
+            told = next(line for line in response.iter_lines() if "{" in line)
+        answer = {"told": told, "was_refused": response.status_code == 404, "changes": []}
+        found += [f"{who.name} {fault}" for fault in faults(rule, who, world, sent=path, **answer)]
     assert not found, "\n".join(found)
 
 

@@ -56,7 +56,7 @@ def build(site):
     preview = previews.begin(ours.user, ours.campaign)
     previews.store(preview, read_paste("# New\n\n1. ours_hidden_fog\n2. Mud"))
     names["preview"] = preview.token
-    return SimpleNamespace(ours=ours, theirs=theirs, cookies=cookies, names=names, site=site)
+    return SimpleNamespace(ours=ours, theirs=theirs, cookies=cookies, names=names)
 
 
 def _campaign(side, site, secret_die):

@@ -17,6 +17,12 @@ ADD_A_BUTTON = """attributes => {
   window.answers = [];
   document.addEventListener("answered", ({ detail }) => answers.push(detail));
 }"""
+# No answer can arrive while a script runs, however slow the machine is.
+CLICK_TWICE_AND_READ_THE_STATUS = """button => {
+  button.click();
+  button.click();
+  return document.querySelector(".form-status").textContent;
+}"""
 
 
 @pytest.fixture
@@ -59,9 +65,7 @@ def test_a_double_click_and_a_reload_make_one_key(page, live_url):
 def test_a_form_in_a_live_update_is_sent_in_place(page, live_url, attributes, rolls):
     page.goto(f"{live_url}/c/main/")
     page.evaluate(ADD_A_BUTTON, attributes)
-    slow_down(page)
-    click_twice(page, "One tap")
-    expect(page.locator(".form-status")).to_have_text("Working…")
+    assert page.get_by_role("button", name="One tap").evaluate(CLICK_TWICE_AND_READ_THE_STATUS) == "Working…"
     page.wait_for_function("() => answers.length === 2")
     expect(page.locator(".form-status")).to_have_count(0)
     assert Roll.objects.count() == rolls

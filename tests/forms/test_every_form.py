@@ -12,7 +12,7 @@ from django.urls import resolve
 
 from tables.models import Pool
 from tests.access import callers as c
-from tests.access import rules
+from tests.access import rules, world
 from tests.access.callers import fill_in, names_for
 from tests.forms.rows import NOT_FORMS, ROWS
 from tests.support.accounts import NEW_PASSWORD, PASSWORD
@@ -24,10 +24,10 @@ SIGNING_IN = {"auth_user", "django_session", "rollbook_held_form"}
 
 
 class Site:
-    def __init__(self, world):
-        Rest(world.ours.keys["gm"]).call("roll_table", table="weather", session_id="game")
-        self.world = world
-        self.names = world.names | {"named_pool": Pool.objects.get(name="game").pk}
+    def __init__(self, live_url):
+        self.world = world.build(live_url)
+        Rest(self.world.ours.keys["gm"]).call("roll_table", table="weather", session_id="game")
+        self.names = self.world.names | {"named_pool": Pool.objects.get(name="game").pk}
         self.stored = Stored()
 
     def tab(self, is_signed_in=True):
@@ -59,8 +59,8 @@ class Site:
 
 
 @pytest.fixture
-def site(world):
-    return Site(world)
+def site(live_url):
+    return Site(live_url)
 
 
 def leaves_the_site(page):
@@ -103,9 +103,9 @@ def test_a_form_that_is_sent_again_acts_once_and_ends_on_the_same_page(site):
 
 def test_a_form_in_an_older_tab_overwrites_nothing_unseen_and_ends_on_a_page(site):
     def check(row, page):
-        other = page if row.before else site.reach(row)
-        theirs = site.fill(other, row, **row.theirs or {})
-        other.tab.send(theirs._replace(data=theirs.data | {"_once": "another tab"}))
+        theirs, other = site.fill(page, row, **row.theirs or {}), site.tab()
+        other.client.cookies = deepcopy(page.tab.client.cookies)
+        assert other.post(theirs._replace(data=theirs.data | {"_once": "another tab"})).status_code < 400
         after = Stored()
         stopped = page.tab.send(site.fill(page, row))
         assert leaves_the_site(stopped) or (stopped.status < 500 and stopped.html.h1) or not row.writes, stopped.status
@@ -156,16 +156,20 @@ def forms_on(page):
 
 def test_every_form_has_a_row(site):
     """Every route has an access rule, so the rules lead to every page and to every POST that writes."""
-    found, covered = set(), set()
+    found, covered, paths = set(), set(), set()
     for rule in rules.LOG + rules.PAGES + rules.ADMIN:
         for who in {c.OWNER, c.PLAYER_LINK if rule in rules.LOG else c.OWNER} & set(rule.who):
             path, data = fill_in(rule, names_for(who, site.world))
             if rule.method == "GET":
-                found.update(forms_on(site.tab().open(path)))
+                paths.add(path)
             elif rule.writes:
                 found.add(identity(path, data.get("action")))
+    for path in paths:
+        found.update(forms_on(site.tab().open(path)))
+    pages = {}  # many rows share a page, and no form on it is sent here
     for row in ROWS:
-        page = site.reach(row)
+        way = (row.page, row.is_signed_in, str(row.before))
+        page = pages[way] = pages.get(way) or site.reach(row)
         sent, (_, form) = site.fill(page, row), page.find(row.button.format_map(site.names))
         action = sent.data.get("action")
         covered.add(identity(sent.url, action[0] if isinstance(action, list) else action))

@@ -1,8 +1,7 @@
-import shutil
 import subprocess
 from contextlib import contextmanager
 
-from tests.support.needs import missing
+from tests.support.needs import find_program
 from tests.support.waiting import wait_until_listening
 
 # Nothing is said about headers, so nginx sends its upstream's name as Host, and neither scheme nor address.
@@ -31,7 +30,7 @@ CERTIFICATE = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -
 @contextmanager
 def tls_proxy(folder, port, upstream_ports):
     """nginx on loopback, taking the upstreams in turn. Yields the certificate to trust."""
-    nginx, openssl = (shutil.which(name) or missing(name) for name in ("nginx", "openssl"))
+    nginx, openssl = find_program("nginx"), find_program("openssl")
     command = [openssl, *CERTIFICATE.split(), "-addext", "subjectAltName=IP:127.0.0.1"]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     servers = " ".join(f"server 127.0.0.1:{each} max_fails=0;" for each in upstream_ports)

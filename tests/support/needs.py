@@ -1,12 +1,17 @@
 import os
+import shutil
 import socket
 
 import pytest
 
 
-def missing(what):
-    """Skips a test on a machine that lacks something. CI must have everything."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+def find_program(*names):
+    """The first of these that is installed. Without any, the test is skipped, or fails in CI, which must have all."""
+    for name in names:
+        if path := shutil.which(name):
+            return path
+    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+    return give_up(f"{names[0]} is not installed")
 
 
 def free_port():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psycopg
 
-from tests.support.needs import free_port, missing
+from tests.support.needs import find_program, free_port
 
 
 class Postgres:
@@ -18,8 +18,8 @@ class Postgres:
 
     def __init__(self, *, waits_for_disk=True):
         self._fsync = "on" if waits_for_disk else "off"
-        debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"))
-        self._pg_ctl = (debian and debian[-1]) or shutil.which("pg_ctl") or missing("PostgreSQL")
+        on_debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), reverse=True)
+        self._pg_ctl = find_program(*on_debian, "pg_ctl")
         self._user = "postgres" if hasattr(os, "geteuid") and os.geteuid() == 0 else None  # it refuses to run as root
         self._folder = tempfile.mkdtemp(prefix="rollbook-postgres-")
         self.port = free_port()

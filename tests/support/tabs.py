@@ -22,8 +22,12 @@ class Tab:
         return self._arrive(url, self.client.get(url))
 
     def send(self, submission):
+        return self._arrive(submission.url, self.post(submission))
+
+    def post(self, submission):
+        """Returns the first response, and follows no redirect."""
         body = urlencode(submission.data, doseq=True)
-        return self._arrive(submission.url, self.client.post(submission.url, body, "application/x-www-form-urlencoded"))
+        return self.client.post(submission.url, body, "application/x-www-form-urlencoded")
 
     def _arrive(self, url, response):
         if response.get("Location", "").startswith(("/", ".")):
