@@ -22,7 +22,7 @@ DEFAULT_PORT = 8000
 MIN_SECRET_KEY_LENGTH = 50
 
 MAX_DJANGO_THREADS = 16
-MAX_POOL_SIZE = MAX_DJANGO_THREADS + 10  # with those of the work queues, the writer, the live log and the chores
+MAX_POOL_SIZE = MAX_DJANGO_THREADS + 10  # the ten are for the work queues, the writer, the live log and the chores
 MIN_POOL_SIZE = 4
 INSTANCE_CONNECTIONS = 44  # two instances and a few commands fit in PostgreSQL's default of 100
 
@@ -128,7 +128,7 @@ def pool_size(workers: int) -> int:
 
 
 def django_threads(database: dict[str, Any]) -> int:
-    """A request keeps its connection while it waits for the writer, so some connections are kept from requests."""
+    """A request keeps its connection while it waits for the writer, so requests may not have the whole pool."""
     size: int = database["OPTIONS"].get("pool", {}).get("max_size", MAX_POOL_SIZE)
     return min(size - max(2, size // 4), MAX_DJANGO_THREADS)
 

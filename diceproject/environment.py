@@ -43,6 +43,7 @@ def read_env_file(path: Path) -> None:
 def _strict_line(found: re.Match[str], path: Path) -> str:
     """django-environ takes no spaces around "=" and no comment after a value, and it drops a path's backslashes."""
     if found["quote"]:
+        # Doubles each backslash that does not escape a quote or another backslash.
         value = re.sub(r"""(\\[\\'"])|\\""", lambda backslash: backslash[1] or r"\\", found["quoted"])
         return f'{found["name"]}="{" ".join(value.splitlines())}"'
     if found["name"]:

@@ -41,6 +41,8 @@ class DiscreetFormatter(logging.Formatter):
 
 
 class NoRepeats(logging.Filter):
+    """Drops a record that says the same as one of the last few seconds."""
+
     def __init__(self) -> None:
         super().__init__()
         self._recent: TTLCache[object, logging.LogRecord] = TTLCache(maxsize=256, ttl=REPEAT_SECONDS)
@@ -81,7 +83,9 @@ def _describe(error: BaseException) -> str:
 
 def _was_raised_by_python(error: BaseException) -> bool:
     """Python's own messages name types. One from a `raise` statement may quote a value."""
-    return any(frame.line and "raise" not in frame.line for frame in traceback.extract_tb(error.__traceback__)[-1:])
+    frames = traceback.extract_tb(error.__traceback__)
+    line = frames[-1].line if frames else None
+    return bool(line and "raise" not in line)
 
 
 def _trace(error: BaseException | None, seen: set[int]) -> Iterator[str]:

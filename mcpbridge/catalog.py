@@ -1,8 +1,8 @@
-"""Every operation. To add a tool, declare it in a module here and list it below."""
+"""The operations that are tools. To add one, declare it beside its models and list it below."""
 
 from typing import Any
 
-from mcpbridge.services import resume, search
+from mcpbridge.services import recap, search
 from rolls.campaigns.access import Caller
 from rolls.core.errors import NotFound
 from rolls.core.text import choices_hint, shorten
@@ -27,7 +27,7 @@ _TOOLS: list[Tool] = [
     listing.get_random_table,
     search.search,
     search.fetch,
-    resume.roll_history,
+    recap.roll_history,
     trackers.track,
     saving.save_table,
     draws.reshuffle_table,

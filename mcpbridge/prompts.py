@@ -11,7 +11,7 @@ from mcpbridge import guide
 from mcpbridge.visitor import Context
 from rolls.core.text import choices_hint, shorten
 
-Given = Mapping[str, str]
+Given = Mapping[str, str]  # the arguments that the user filled in
 
 
 class Prompt(NamedTuple):
@@ -67,11 +67,11 @@ def _attack(given: Given) -> str:
 
 
 def _damage(given: Given) -> str:
-    dice = given.get("notation") or ("sides" in given and f"{given.get('amount', 1)}d{given['sides']}")
-    if not dice:
+    if "notation" not in given and "sides" not in given:
         return (
             "Ask which damage dice to roll, call dice_roll with them, and report each die, the total and its #number."
         )
+    dice = given.get("notation") or f"{given.get('amount', 1)}d{given['sides']}"
     label = f"{given.get('damage_type', '')} damage".strip().capitalize()
     return f"{_call(dice + _signed(given), label)} Report each die, the total and the roll's #number. {_APPLY}"
 
@@ -179,7 +179,7 @@ def _describe(name: str, prompt: Prompt) -> types.Prompt:
 
 
 async def get_prompt(context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
-    name = {"advantage": "advantage_roll"}.get(params.name, params.name)  # dice-rolling-mcp's name for it
+    name = "advantage_roll" if params.name == "advantage" else params.name  # dice-rolling-mcp's name for it
     if not (prompt := PROMPTS.get(name)):
         raise MCPError(types.INVALID_PARAMS, f"There is no prompt {shorten(name)!r}. {choices_hint(name, PROMPTS)}")
     given = {key: value.strip() for key, value in (params.arguments or {}).items() if value.strip()}

@@ -43,7 +43,7 @@ async def read_resource(context: Context, params: types.ReadResourceRequestParam
         return types.ReadResourceResult(contents=[card.contents()])
     if uri == GUIDE + "notation":
         return _contents(uri, "\n\n".join(f"# {page.title}\n\n{page.text}" for page in guide.pages().values()))
-    if page := uri.startswith(GUIDE) and guide.pages().get(uri.removeprefix(GUIDE)):
+    if uri.startswith(GUIDE) and (page := guide.pages().get(uri.removeprefix(GUIDE))):
         return _contents(uri, page.text)
     caller = visitor_of(context).caller
     try:

@@ -62,12 +62,8 @@ class UncountedList(ChangeList):
         if not self.query.split() or stop > MAX_INDEXED_DEPTH:
             return reading.for_a_list(self.queryset[start:stop])
         wanted, found = queries.Filter(text=self.query), list[Roll]()
-        for pk in (
-            Campaign.objects.visible_to(request.user)
-            .filter(last_number__gt=0)
-            .order_by("-pk")
-            .values_list("pk", flat=True)
-        ):
+        campaigns = Campaign.objects.visible_to(request.user).filter(last_number__gt=0).order_by("-pk")
+        for pk in campaigns.values_list("pk", flat=True):
             found += queries.newest(pk, self.queryset.filter(campaign_id=pk), wanted, stop - len(found), as_gm=True)
             if len(found) == stop:
                 break

@@ -121,10 +121,12 @@ class Roll(models.Model):
         """Seals a new roll. One that is too large becomes a refused try."""
         text = to_json(self.data)
         # Trackers have changed by now, and their own limits keep the entry small enough.
-        is_exempt = len(text) <= packing.LARGE_BYTES or self.kind == self.Kind.TRACK
-        if is_exempt or len(text) <= MAX_SNAPSHOT_BYTES:
+        if len(text) <= packing.LARGE_BYTES or self.kind == self.Kind.TRACK:
             self._seal(text)
-            if is_exempt or self._stored_bytes() <= MAX_STORED_BYTES:
+            return
+        if len(text) <= MAX_SNAPSHOT_BYTES:
+            self._seal(text)
+            if self._stored_bytes() <= MAX_STORED_BYTES:
                 return
         self.data, self.is_over_budget = packing.as_refused(self.data), True
         self.seal()

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qsl, urlencode
 
 from django import forms
 from django.http import HttpRequest, QueryDict
@@ -27,7 +27,7 @@ class Difference:
     label: str
     theirs: str
     yours: str
-    was_edited: bool  # by the form's sender too; otherwise saving again keeps theirs
+    was_edited: bool  # whether the form's sender changed it too; if not, saving again keeps the other change
     is_text: bool
 
 
@@ -56,7 +56,7 @@ def mark(request: HttpRequest, form: forms.BaseForm) -> SafeString:
 
 
 def check(request: HttpRequest, form: forms.BaseForm) -> None:
-    shown = dict(pair.partition("=")[::2] for pair in request.POST.get(SHOWN, "").split("&"))
+    shown = dict(parse_qsl(request.POST.get(SHOWN, "")))
     merged, differences = request.POST.copy(), []
     for field in _editable(form):
         theirs = _values(field, field.value())

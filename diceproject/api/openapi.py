@@ -87,8 +87,10 @@ def _content(route: Route) -> Schema:
     if route.operation.result is Download:
         return {"*/*": {"schema": {}}}
     result = route.operation.output_schema
+    if route.status == 204:
+        return {}
     if not route.lists:
-        return {} if route.status == 204 else _json(result)
+        return _json(result)
     fields = {"results": result["properties"][route.lists], "next": {"type": ["string", "null"]}}
     return _json({"type": "object", "properties": fields, "required": list(fields)})
 

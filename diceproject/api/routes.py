@@ -18,7 +18,7 @@ class Route(NamedTuple):
     status: int = 200
     lists: str | None = None  # the result's field that is sent as `results`, beside `next`
     takes_files: bool = False  # as multipart/form-data, into its `files`
-    header_arguments: dict[str, str] = {}  # header -> argument
+    header_arguments: dict[str, str] = {}  # each header's name, and the argument that it fills
 
 
 class Page(BaseModel):
@@ -32,18 +32,18 @@ RESOURCES: dict[str, dict[str, Route]] = {
         "post": Route(history.create_roll, 201, header_arguments={"Idempotency-Key": "idempotency_key"}),
     },
     "rolls/{number}": {"get": Route(history.get_roll), "patch": Route(history.amend_roll)},
+    "rolls/{number}/rerolls": {"post": Route(rerolls.reroll, 201)},
+    "rolls/{number}/undo": {"post": Route(trackers.undo_change)},
     "requests": {"get": Route(requests.list_requests, lists="results"), "post": Route(requests.create_request, 201)},
     "requests/{request}": {"get": Route(requests.get_request), "delete": Route(requests.withdraw_request, 204)},
     "requests/{request}/answers": {"post": Route(answering.answer_request, 201)},
-    "rolls/{number}/rerolls": {"post": Route(rerolls.reroll, 201)},
-    "tables": {"get": Route(listing.list_tables, lists="tables"), "post": Route(saving.create_table, 201)},
-    "rolls/{number}/undo": {"post": Route(trackers.undo_change)},
     "trackers": {"get": Route(trackers.list_trackers), "post": Route(trackers.change_trackers)},
     "trackers/{name}": {
         "get": Route(trackers.get_tracker),
         "patch": Route(trackers.change_tracker),
         "delete": Route(trackers.remove_tracker, 204),
     },
+    "tables": {"get": Route(listing.list_tables, lists="tables"), "post": Route(saving.create_table, 201)},
     "tables/{table}": {
         "get": Route(listing.get_random_table),
         "put": Route(saving.update_table),

@@ -1,3 +1,5 @@
+"""The REST views. Each finds its operation, gathers the arguments and sends the result."""
+
 import json
 from functools import partial
 from typing import Any, cast
@@ -41,10 +43,11 @@ class Endpoint(APIView):
         if isinstance(result, Download):
             return _attachment(result)
         if route.lists:
-            cursor = result.next_cursor
-            following = cursor and replace_query_param(self.request.build_absolute_uri(), "cursor", cursor)
-            result = Page(results=getattr(result, route.lists), next=following)
+            result = Page(results=getattr(result, route.lists), next=self._page_url(result.next_cursor))
         return HttpResponse(as_json(result), content_type="application/json", status=status)
+
+    def _page_url(self, cursor: str | None) -> str | None:
+        return replace_query_param(self.request.build_absolute_uri(), "cursor", cursor) if cursor else None
 
 
 class ToolList(Endpoint):
@@ -74,6 +77,8 @@ def _describe(tool: catalog.Tool) -> dict[str, Any]:
 
 
 class Resource(Endpoint):
+    """One path of `routes.RESOURCES`. It takes the methods that its routes name."""
+
     routes: dict[str, Route] = {}
 
     def setup(self, request: HttpRequest, *args: Any, **kwargs: Any) -> None:
@@ -87,7 +92,7 @@ class Resource(Endpoint):
 
     @property
     def method(self) -> str:
-        return str(self.request.method).lower().replace("head", "get")
+        return "get" if self.request.method == "HEAD" else str(self.request.method).lower()
 
     def operation(self) -> Operation[Any] | None:
         return self.routes[self.method].operation if self.method in self.routes else None
@@ -107,9 +112,10 @@ def _query_arguments(request: Request) -> dict[str, Any]:
 
 def _body_arguments(request: Request) -> dict[str, Any]:
     body: Any = request.data
-    uploads = [upload for _, under_one_name in request.FILES.lists() for upload in under_one_name]
-    files = {"files": [{"name": upload.name, "content": upload.read()} for upload in uploads]} if uploads else {}
-    return {name: value for name, value in body.items() if name not in request.FILES} | files
+    arguments = {name: value for name, value in body.items() if name not in request.FILES}
+    if uploads := [upload for _, under_one_name in request.FILES.lists() for upload in under_one_name]:
+        arguments["files"] = [{"name": upload.name, "content": upload.read()} for upload in uploads]
+    return arguments
 
 
 def _attachment(download: Download) -> HttpResponse:

@@ -10,7 +10,7 @@ _BOOKKEEPING = {
     *("oauth2_provider_application", "rollbook_counter", "rollbook_shared_secret"),
     *("rollbook_held_form", "rollbook_import_preview", "rollbook_submission", "rollbook_used_slug"),
 }
-# Which rows are not the work of a first start. In any other table, all are.
+# A first start adds rows to these tables. Each condition matches the other rows, which someone has made.
 _BEYOND_A_FIRST_START = {
     "rollbook_campaign": "slug NOT IN ('main', 'guests')",
     "rollbook_game_session": "title <> 'Session 1' OR notes <> ''",

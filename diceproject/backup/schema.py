@@ -12,7 +12,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.migrations.state import ProjectState
 from django.db.models import Model
 
-MARK = "rollbook_mark"
+MARK = "rollbook_mark"  # an empty table, which shows that a database is Rollbook's before it has any other
 
 MigrationName = tuple[str, str]
 Models = dict[str, type[Model]]  # by table

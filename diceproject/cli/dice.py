@@ -13,7 +13,7 @@ def _notation(args: Namespace) -> str:
 
 
 def roll(args: Namespace) -> None:
-    stream = Stream(args.seed and require_storable(args.seed))
+    stream = Stream(None if args.seed is None else require_storable(args.seed))
     if args.then or args.entered is not None:
         results, stream = _followed(args, stream)
     else:

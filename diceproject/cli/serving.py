@@ -25,8 +25,9 @@ def serve(args: Namespace) -> None:
         raise SetupError(f"--workers is {args.workers!r}.", f"Give a whole number from 1 to {MAX_WORKERS}.")
     # uvicorn answers the calls in flight and then raises the signal again, which would read as a failure.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    host = configuration.default_host() if args.host is None else args.host
+    host = host or "0.0.0.0"  # to a socket, an empty name means every address
     # The port comes first, so that a second start fails before it replaces the first one's set-up link.
-    host = configuration.default_host() if args.host is None else args.host or "0.0.0.0"
     listener = runner.listen(host, args.port)
     port = listener.getsockname()[1]
     os.environ.update(ROLLBOOK_BIND_HOST=host, ROLLBOOK_BIND_PORT=str(port), ROLLBOOK_BIND_WORKERS=args.workers)

@@ -2,6 +2,7 @@
 
 import threading
 from argparse import Namespace
+from functools import partial
 
 from django.conf import settings
 from django.db import close_old_connections
@@ -10,11 +11,13 @@ from diceproject import housekeeping
 from mcpbridge.stdio import serve_stdio
 from mcpbridge.visitor import Visitor
 from rolls.campaigns import callers
+from rolls.core import interpreter
 from rolls.core.errors import SetupError
 
 
 def stdio(args: Namespace) -> None:
     visitor = Visitor(callers.for_shell("Assistant", args.campaign), core_only=args.tools == "core")
+    interpreter.keep_collections_short()
     if args.serve:
         _serve_with_site(visitor, args)
     elif args.port is not None or args.reset_password:
@@ -38,8 +41,8 @@ def _serve_with_site(visitor: Visitor, args: Namespace) -> None:
     def start() -> None:
         site.start()
         if site.is_served:  # a browser may not return until it is closed, so it gets a thread
-            options = {"reset_password": args.reset_password}
-            threading.Thread(target=owner_pages.open_if_needed, kwargs=options, name="browser", daemon=True).start()
+            open_page = partial(owner_pages.open_if_needed, reset_password=args.reset_password)
+            threading.Thread(target=open_page, name="browser", daemon=True).start()
 
     def log_url() -> str:
         return f"{settings.BASE_URL}/c/{visitor.caller.campaign_slug}/"

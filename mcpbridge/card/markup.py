@@ -87,7 +87,8 @@ def _entry_card(caller: Caller, wanted: WantedEntry) -> str:
     """Players may be looking at the chat, so the card shows what they may see, whoever asks for it."""
     roll = Roll.objects.filter(campaign_id=caller.campaign_id, number=wanted.number).first()
     player = replace(caller, role=Role.PLAYER)
-    if roll is None or not _is_meant(roll, entry := links.present_all([roll], player)[0], caller, wanted):
+    entry = links.present_all([roll], player)[0] if roll else None
+    if not (roll and entry and _may_have(caller, wanted, roll, entry)):
         raise NotFound(f"Roll #{wanted.number} was deleted, or was made through another connection.")
     context = {
         "entry": entry,
@@ -112,7 +113,7 @@ def _request_card(caller: Caller, fields: dict[str, str]) -> str:
     return render_to_string("chat/request.html", {"state": state, "entries": entries})
 
 
-def _is_meant(roll: Roll, entry: LogEntry, caller: Caller, wanted: WantedEntry) -> bool:
+def _may_have(caller: Caller, wanted: WantedEntry, roll: Roll, entry: LogEntry) -> bool:
     """Whoever cannot read the log must prove that the roll is theirs, with something that only its answer held."""
     if caller.may(Power.READ_LOG):
         # The seed tells the roll from another campaign's of the same number, after a chat's key has been changed.

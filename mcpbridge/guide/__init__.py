@@ -12,6 +12,7 @@ from rolls.core.text import shorten
 _FILLER = frozenset(
     "a an and are can do does for how i in is it me my of on or roll rolling the to use what with you".split()  # noqa: SIM905
 )
+_ENDING = re.compile(r"(?<=\w{5})(ing|es|ed|e)$|(?<=\w\w[^s])s$")  # a short word loses only a plural's "s"
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def terms(text: str) -> list[str]:
     """The words that carry meaning, cut so that "exploding" and "explodes" are the same."""
     words = re.findall(r"[^\W_]+%?", text.casefold())
     meaningful = [word for word in words if word not in _FILLER] or words
-    return list(dict.fromkeys(re.sub(r"(?<=\w{5})(ing|es|ed|e)$|(?<=\w\w[^s])s$", "", word) for word in meaningful))
+    return list(dict.fromkeys(_ENDING.sub("", word) for word in meaningful))
 
 
 def rank(wanted: list[str]) -> list[tuple[Page, float]]:

@@ -41,6 +41,7 @@ def find_replay(refresh_token: str) -> tuple[str, RefreshToken] | None:
     """For a token that was used a moment ago, returns the last one used and the live token that it was swapped for."""
     just_used = RefreshToken.objects.filter(revoked__gt=timezone.now() - REPLAY_TIME)
     live = RefreshToken.objects.filter(revoked=None, access_token__isnull=False)
+    # The token may have been swapped several times in that moment.
     while just_used.filter(token_checksum=digest(refresh_token)).exists():
         successor = _successor(REFRESH_PREFIX, refresh_token)
         if stored := live.filter(token_checksum=digest(successor)).first():

@@ -52,15 +52,22 @@ class Rolls(Answer):
 
 
 def find_rolls(caller: Caller, args: HistoryArguments) -> Rolls:
-    last = Campaign.objects.get(pk=caller.campaign_id).last_number if args.wait else 0
+    last = _last_number(caller) if args.wait else 0
     rolls, next_cursor = queries.page(caller, _wanted(caller, args), args.limit)
     in_full = args.limit == 1 or args.number is not None
     listed = [_listed(entry, in_full=in_full) for entry in links.present_all(rolls, caller, in_a_list=not in_full)]
     return Rolls(rolls=listed, next_cursor=next_cursor, searched_up_to=last)
 
 
+def _last_number(caller: Caller) -> int:
+    """A stdio process keeps its caller even after the campaign has been deleted."""
+    if campaign := Campaign.objects.filter(pk=caller.campaign_id).first():
+        return campaign.last_number
+    raise NotFound("This campaign was deleted.")
+
+
 @dataclass(eq=False)
-class Logged(waiting.Condition):
+class MatchingRollLogged(waiting.Condition):
     """The log holds a new roll that matches."""
 
     caller: Caller
@@ -86,7 +93,7 @@ class Logged(waiting.Condition):
             elif len(searches) < SEARCHES_AT_ONCE:
                 verdicts[condition] = searches[search] = condition._is_met()
             else:
-                continue
+                continue  # it has no verdict, so it comes first in the next round
             condition.searched_up_to = max(condition.searched_up_to, newest)
         return verdicts
 
@@ -113,7 +120,8 @@ def until_logged(caller: Caller, args: HistoryArguments, found: Rolls) -> Awaite
     if args.before is not None or (found.rolls and (args.after is not None or args.number is not None)):
         return None
     after = max(found.searched_up_to, args.after or 0)
-    condition = Logged(caller, args.model_copy(update={"after": after, "wait": 0}), found.searched_up_to)
+    newer = args.model_copy(update={"after": after, "wait": 0})
+    condition = MatchingRollLogged(caller, newer, found.searched_up_to)
     return Awaited(condition, lambda: find_rolls(caller, args))
 
 

@@ -1,4 +1,4 @@
-"""All that a new chat needs to pick up a game, cut to a size that a model can afford to keep reading."""
+"""`roll_history`. With no arguments it gives all that a new chat needs to pick up a game, cut to a fixed size."""
 
 import json
 from dataclasses import dataclass, replace
@@ -6,13 +6,13 @@ from datetime import date
 
 from pydantic import BaseModel, Field
 
-from mcpbridge.services.history import HistoryArguments, ListedRoll, Rolls, find_rolls
+from mcpbridge.services.history import HistoryArguments, ListedRoll, Rolls, find_rolls, until_logged
 from rolls.campaigns.access import Caller, Power
 from rolls.campaigns.models import GameSession
 from rolls.core.text import shorten
 from rolls.journal import entries as journal
 from rolls.models import JournalEntry, Roll
-from rolls.operations.operation import as_data
+from rolls.operations.operation import as_data, operation
 from rolls.requests.service import OpenRequests, open_requests
 from rolls.requests.states import RequestState
 from rolls.services import saved
@@ -86,7 +86,8 @@ class RecentEntry(BaseModel):
     text: str
 
     def __str__(self) -> str:
-        return f"- {self.date}{f', {self.session}' if self.session else ''}: {self.text}"
+        session = f", {self.session}" if self.session else ""
+        return f"- {self.date}{session}: {self.text}"
 
 
 class OpenRequest(BaseModel):
@@ -117,7 +118,8 @@ class History(Rolls):
     def as_text(self) -> str:
         lines = [f"Game session: {self.session.title}"] if self.session else []
         if (noted := self.earlier_session or self.session) and noted.notes:
-            lines.append(f"Notes{f' from {noted.title}' if self.earlier_session else ''}: {noted.notes}")
+            heading = f"Notes from {noted.title}" if self.earlier_session else "Notes"
+            lines.append(f"{heading}: {noted.notes}")
         if self.journal:
             lines += ["Journal, oldest first:", *map(str, self.journal)]
         lines += self.play_lines
@@ -130,15 +132,21 @@ class History(Rolls):
         return "\n".join([*lines, super().as_text(), *(self.more or ())])
 
 
-def recap(caller: Caller) -> History:
+@operation(Power.READ_LOG, awaits=until_logged)
+def roll_history(caller: Caller, args: HistoryArguments) -> History:
+    """No arguments resumes a game: notes, journal, trackers, last rolls. With any, it reads rolls, players' too."""
+    return History(**vars(find_rolls(caller, args))) if args.model_fields_set else _recap(caller)
+
+
+def _recap(caller: Caller) -> History:
     game, sizes = _Game(caller), Sizes()
     if game.notes_length > sizes.notes_length:  # they must be fetched in any case, so their start is enough
         sizes = replace(sizes, notes_length=START_OF_LONG_NOTES)
     for cut in _CUTS:
-        if _fits(history := game.told(sizes)):
+        if _fits(history := game.cut_to(sizes)):
             return history
         sizes = replace(sizes, **{name: min(size, getattr(sizes, name)) for name, size in cut.items()})
-    return game.told(sizes)
+    return game.cut_to(sizes)
 
 
 def _fits(history: History) -> bool:
@@ -168,7 +176,7 @@ class _Game:
         self._decks = _decks(caller)
         self._saved = saved.notations(caller)
 
-    def told(self, sizes: Sizes) -> History:
+    def cut_to(self, sizes: Sizes) -> History:
         rolls, entries = self._rolls.rolls[: sizes.rolls], self._latest_entries(sizes)
         return History(
             rolls=[_brief_roll(roll, sizes.roll_length) for roll in rolls],
@@ -192,17 +200,15 @@ class _Game:
         """The newest entry often sums up an evening, so it may be twice as long as the others."""
         now = self._entries_now[: sizes.entries - min(len(self._entries_before), EARLIER_ENTRIES)]
         latest = sorted(now + self._entries_before[: sizes.entries - len(now)], key=lambda entry: entry.pk)
-        return [
-            RecentEntry(
-                id=f"journal:{entry.pk}",
-                date=entry.written_at.date(),
-                session=None if entry in now else shorten(entry.session.title, TITLE_LENGTH),
-                text=_start_of(
-                    entry.text, sizes.entry_length * (2 if entry is latest[-1] else 1), f"journal:{entry.pk}"
-                ),
+        brief = []
+        for entry in latest:
+            entry_id = f"journal:{entry.pk}"
+            session = None if entry in now else shorten(entry.session.title, TITLE_LENGTH)
+            text = _start_of(
+                entry.text, 2 * sizes.entry_length if entry is latest[-1] else sizes.entry_length, entry_id
             )
-            for entry in latest
-        ]
+            brief.append(RecentEntry(id=entry_id, date=entry.written_at.date(), session=session, text=text))
+        return brief
 
     def _play_lines(self, sizes: Sizes) -> list[str]:
         tracked, lines = self._tracked, []

@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from mcpbridge import guide
-from mcpbridge.services import writings
+from mcpbridge.services import notes
 from mcpbridge.services.documents import Document, Hit
 from rolls import network
 from rolls.campaigns.access import Caller, Power
@@ -17,7 +17,7 @@ from tables.storage.finder import TableFinder
 
 TABLE_PREFIX = "table:"
 MAX_HITS = 10
-PLACES_KEPT = 3  # for guide pages and tables
+MIN_OTHER_HITS = 3  # guide pages and tables, however many the journal has
 LEAST_SHARE = 0.3  # of the best page's relevance; a page below it only mentions a word
 
 
@@ -45,9 +45,9 @@ def search(caller: Caller, args: SearchArguments) -> Hits:
         if relevance >= least
     ]
     others = _best_first(pages + _table_hits(caller, terms))
-    written = _best_first(writings.hits(caller, args.query, MAX_HITS))
+    written = _best_first(notes.hits(caller, args.query, MAX_HITS))
     # A word that is all over the journal must not push out the guide's page about it.
-    hits = _best_first(written[: MAX_HITS - min(len(others), PLACES_KEPT)] + others)[:MAX_HITS]
+    hits = _best_first(written[: MAX_HITS - min(len(others), MIN_OTHER_HITS)] + others)[:MAX_HITS]
     return Hits(query=args.query, totalResults=len(hits), results=hits)
 
 
@@ -78,7 +78,7 @@ class FetchArguments(Arguments):
 def fetch(caller: Caller, args: FetchArguments) -> Document:
     """Read what search found, or 'journal' for its latest entries."""
     wanted = args.id.strip().lower()
-    if document := writings.read(caller, wanted):
+    if document := notes.read(caller, wanted):
         return document
     if page := guide.pages().get(wanted):
         metadata = {"category": "guide", "tags": page.keywords}

@@ -43,17 +43,17 @@ class Attempt:
         remember_browser(response, self._username)
 
     def _limits(self) -> dict[str, int]:
-        account, fresh_start = digest(self._username), self._recent_password_change()
+        account, suffix = digest(self._username), self._recent_password_change()
         if browser := self._request.get_signed_cookie(BROWSER_COOKIE, "", salt=account, max_age=BROWSER_LIFETIME):
-            return {f"login-browser:{browser}{fresh_start}": TRIES_FOR_BROWSER}
+            return {f"login-browser:{browser}{suffix}": TRIES_FOR_BROWSER}
         address = addresses.network_of(addresses.of_request(self._request))
         return {
-            f"login-address:{address}{fresh_start}": TRIES_FOR_ADDRESS,
-            f"login-account:{account}{fresh_start}": TRIES_FOR_ACCOUNT,
+            f"login-address:{address}{suffix}": TRIES_FOR_ADDRESS,
+            f"login-account:{account}{suffix}": TRIES_FOR_ACCOUNT,
         }
 
     def _recent_password_change(self) -> str:
-        """Tries at a new password are counted apart, until the counts from before the change have run out."""
+        """Gives the counters new names after a change of password, so that a lock-out from before it is lifted."""
         if UNSTORABLE.search(self._username):
             return ""
         since = timezone.now() - timedelta(seconds=WINDOW_SECONDS)

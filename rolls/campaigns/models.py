@@ -63,7 +63,7 @@ class Campaign(models.Model):
     name = models.CharField(max_length=MAX_LABEL_LENGTH)
     gms = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="campaigns", blank=True, verbose_name="GMs")
 
-    # Read under the row's lock by every commit of rolls, and only ever changed with update().
+    # Change these only with update(), since every commit of rolls relies on them.
     last_number = models.PositiveBigIntegerField(default=0, editable=False)
     last_amendment = models.PositiveBigIntegerField(default=0, editable=False)
     last_open_amendment = models.PositiveBigIntegerField(default=0, editable=False)  # of those that players could see

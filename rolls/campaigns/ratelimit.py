@@ -39,7 +39,7 @@ class _Window:
     identity: str
     ends_at: float  # on the monotonic clock, which never jumps
     count: int = 0
-    unshared: int = 0
+    unshared: int = 0  # calls that have not yet been added to the database's counter
     is_queued: bool = False
 
 
@@ -115,6 +115,7 @@ def forget() -> None:
 
 @lru_cache(maxsize=1024)
 def _by_network(identity: str) -> str:
+    """Takes an identity such as "guest:ADDRESS", and puts the address's network in its place."""
     kind, _, address = identity.partition(":")
     return f"{kind}:{addresses.network_of(address)}"
 

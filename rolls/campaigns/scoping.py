@@ -62,9 +62,15 @@ class FilteredAdmin(StaleCheckingAdmin[M]):
     """Its list takes only the filters that it shows. Django's takes any lookup, a regular expression included."""
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        filters: Any = self.list_filter
-        names = (shown[0] if isinstance(shown, tuple) else getattr(shown, "parameter_name", shown) for shown in filters)
+        names = map(_filter_name, self.list_filter)
         return any(lookup == name + ending for name in names for ending in ("", "__exact", "__id__exact", "__isnull"))
+
+
+def _filter_name(list_filter: Any) -> str:
+    """Django takes a field's name, a pair of that and a filter class, or a class that names its own parameter."""
+    if isinstance(list_filter, tuple):
+        return str(list_filter[0])
+    return str(getattr(list_filter, "parameter_name", list_filter))
 
 
 class GradualDeletionAdmin(admin.ModelAdmin[M]):

@@ -32,9 +32,8 @@ class Command(runserver.Command):
         self.check()
         try:
             listener = runner.listen(self.addr, int(self.port))
-            host = configuration.url_host(self.addr)
-            settings.BASE_URL = f"http://{host}:{listener.getsockname()[1]}"
-            settings.ALLOWED_HOSTS = settings.OWN_HOSTS = [*settings.OWN_HOSTS, host]
+            settings.BASE_URL = configuration.own_url(self.addr, listener.getsockname()[1])
+            settings.ALLOWED_HOSTS = settings.OWN_HOSTS = [*settings.OWN_HOSTS, configuration.own_host(self.addr)]
             install.prepare()
             startup.start_up()
         except Refusal as refusal:

@@ -130,7 +130,7 @@ def _notes(caller: Caller, pk: int) -> Document:
 def _notes_document(caller: Caller, session: GameSession) -> Document:
     title = f"Notes of {shorten(session.title, 40)}"
     document = _document(caller, f"notes:{session.pk}", title, session.notes, "session/", "notes")
-    return _pointing_back(document, session.earlier_notes.all())
+    return _with_earlier_version(document, session.earlier_notes.all())
 
 
 def _earlier(caller: Caller, pk: int) -> Document:
@@ -144,10 +144,10 @@ def _earlier_document(caller: Caller, earlier: EarlierNotes) -> Document:
     title = f"Notes of {shorten(session.title, 40)} that were replaced on {earlier.replaced_at:%Y-%m-%d}"
     path = f"session/{session.pk}/notes/?before={earlier.pk + 1}"
     document = _document(caller, f"earlier-notes:{earlier.pk}", title, earlier.notes, path, "notes")
-    return _pointing_back(document, session.earlier_notes.filter(pk__lt=earlier.pk))
+    return _with_earlier_version(document, session.earlier_notes.filter(pk__lt=earlier.pk))
 
 
-def _pointing_back(document: Document, older: QuerySet[EarlierNotes]) -> Document:
+def _with_earlier_version(document: Document, older: QuerySet[EarlierNotes]) -> Document:
     """Each version of the notes names the one before it, so that all can be read."""
     if pk := older.values_list("pk", flat=True).first():
         document.metadata["earlier_version"] = f"earlier-notes:{pk}"
