@@ -33,7 +33,7 @@ def test_a_failed_page_is_logged_without_its_token(db, log, monkeypatch):
 
 
 def test_a_failed_roll_is_logged_without_its_contents(gm, log, monkeypatch):
-    monkeypatch.setattr(Ledger, "save", lambda ledger: int(ledger._unsaved[0].label))
+    monkeypatch.setattr(Ledger, "save", lambda ledger: int(ledger.unsaved[0].label))
     gm.refusal("dice_roll", 500, notation="d20", label=SECRET, secret=True)
     assert "ValueError" in log()
     assert SECRET not in log()
@@ -46,14 +46,14 @@ def _raise(error):
 @pytest.mark.parametrize(
     ("bug", "said"),
     [
-        (lambda ledger: ledger._unsaved[0].data["x"], "KeyError('x')"),
+        (lambda ledger: ledger.unsaved[0].data["x"], "KeyError('x')"),
         (lambda ledger: [{}[name] for name in ("x", "y")], "KeyError('x')"),
         (lambda ledger: _raise(RuntimeError("No session is open.")), "RuntimeError('No session is open.')"),
-        (lambda ledger: 1 + ledger._unsaved[0].label, "TypeError: unsupported operand type(s) for +: 'int' and 'str'"),
-        (lambda ledger: ledger._unsaved[1], "IndexError: list index out of range"),
-        (lambda ledger: {}[ledger._unsaved[0].label], "KeyError([hidden])"),
-        (lambda ledger: {}[ledger._unsaved[0].data["results"][0]["total"]], "KeyError([hidden])"),
-        (lambda ledger: _raise(TypeError(f"Not a number: {ledger._unsaved[0].label}")), "TypeError([hidden])"),
+        (lambda ledger: 1 + ledger.unsaved[0].label, "TypeError: unsupported operand type(s) for +: 'int' and 'str'"),
+        (lambda ledger: ledger.unsaved[1], "IndexError: list index out of range"),
+        (lambda ledger: {}[ledger.unsaved[0].label], "KeyError([hidden])"),
+        (lambda ledger: {}[ledger.unsaved[0].data["results"][0]["total"]], "KeyError([hidden])"),
+        (lambda ledger: _raise(TypeError(f"Not a number: {ledger.unsaved[0].label}")), "TypeError([hidden])"),
     ],
 )
 def test_a_bug_is_logged_with_what_the_code_says_and_nothing_that_a_caller_sent(gm, log, monkeypatch, bug, said):
