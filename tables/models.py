@@ -27,14 +27,14 @@ def split_tags(tags: str) -> tuple[str, ...]:
 
 
 class TableQuerySet(models.QuerySet["RandomTable"]):
-    def alive(self) -> Self:
+    def in_use(self) -> Self:
         return self.filter(deleted_at=None)
 
     def builtin(self) -> Self:
         return self.filter(campaign=None)
 
     def of_campaign(self, campaign_id: int) -> Self:
-        return self.alive().filter(campaign_id=campaign_id)
+        return self.in_use().filter(campaign_id=campaign_id)
 
     def seen_by(self, caller: Caller) -> Self:
         """The caller's own tables, and the built-in ones that those do not hide."""
@@ -48,6 +48,7 @@ class TableQuerySet(models.QuerySet["RandomTable"]):
         return dict(self.values_list("slug", "title"))
 
     def matching(self, text: str) -> Self:
+        """Those that have every word of `text`."""
         return self.filter(*(models.Q(words__contains=word) for word in text.casefold().split()))
 
     def referring_to(self, slug: str) -> Self:
@@ -156,14 +157,20 @@ class RandomTable(models.Model):
         self.computing = {name: value for name, value in links._asdict().items() if value and name != "ids"} or None
 
     def derive_words(self) -> None:
-        self.words = "\n".join([self.slug, self.title, self.tags, self.description, self.text]).casefold()
+        """A search looks for each of its words by itself, so each word is stored only once."""
+        lines = [self.slug, self.title, self.tags, self.description, *self.text.split("\n")]
+        self.words = " ".join(dict.fromkeys(word for line in lines for word in line.casefold().split()))
 
     def edited_values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in EDITED_FIELDS}
 
 
 class TableVersion(models.Model):
-    """A table as one save left it."""
+    """A table as one save left it.
+
+    The newest version may have no `values`, since the table itself holds them. They are copied here before the next
+    save, so that a long text is not written twice while rolls wait.
+    """
 
     table = models.ForeignKey(RandomTable, on_delete=models.CASCADE, related_name="versions", db_index=False)
     number = models.PositiveIntegerField()
@@ -178,6 +185,9 @@ class TableVersion(models.Model):
 
     def __str__(self) -> str:
         return f"Version {self.number}"
+
+    def saved_values(self) -> dict[str, Any]:
+        return self.values or self.table.edited_values()
 
 
 class PoolQuerySet(models.QuerySet["Pool"]):

@@ -27,6 +27,7 @@ MAX_SNAPSHOT_BYTES = 5 * MAX_STORED_BYTES
 
 MAX_REFERENCE_DEPTH = 6
 MAX_DRAWS = 10_000  # in one call, references included
+MAX_DECKS = 200  # different ones, in one call
 MAX_RESULT_LENGTH = 100_000
 MAX_CUSTOM_ENTRIES = 1_000
 MAX_INPUTS = 20  # of one draw

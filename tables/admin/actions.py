@@ -7,7 +7,6 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -110,9 +109,7 @@ class ActionsAdmin(BaseTableAdmin):
         what = f"{len(records):,} tables" if records[1:] else f"“{first.title}” ({first.slug}) from {first.campaign}"
         if not request.POST.get("post"):
             return self.question(request, "delete", f"Delete {what}?", doomed=_with_users(records))
-        with transaction.atomic():
-            for record in sorted(records, key=lambda record: record.campaign_id or 0):  # the order of the locks
-                editing.delete(record)
+        editing.delete(records)
         url = reverse("admin:tables_randomtable_changelist", query={"deleted": "yes"})
         messages.success(request, format_html('Deleted {}. <a href="{}">Deleted tables</a> can come back.', what, url))
         return None
@@ -142,7 +139,7 @@ def _roll(request: HttpRequest, record: RandomTable, campaign: Campaign, *, secr
 def _with_users(records: Sequence[RandomTable]) -> list[tuple[RandomTable, list[RandomTable]]]:
     """Pairs each table with the remaining tables that refer to it. Those that are referred to come first."""
     deleting, users = set(records), defaultdict(list)
-    neighbours = RandomTable.objects.alive().filter(campaign__in={record.campaign_id for record in records})
+    neighbours = RandomTable.objects.in_use().filter(campaign__in={record.campaign_id for record in records})
     for user in neighbours.exclude(refers_to="", computing__isnull=True).without_text():
         links = user.links
         computed = (it.slug for it in records if links.patterns and reaches(links.patterns, it.slug))

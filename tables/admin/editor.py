@@ -19,7 +19,7 @@ from tables.admin.base import BaseTableAdmin, caller_in, editor_url, named_campa
 from tables.admin.diff import compare
 from tables.admin.forms import PreviewForm, TableForm
 from tables.engine.textform import parse_text
-from tables.models import DECK, Pool, RandomTable
+from tables.models import DECK, Pool, RandomTable, TableVersion
 from tables.services.draws import inputs_in_form
 from tables.storage import editing, pools
 
@@ -82,9 +82,9 @@ def _save(request: HttpRequest, form: TableForm, stored: RandomTable | None) -> 
 
 def _conflict(form: TableForm) -> dict[str, Any]:
     """Once the GM has seen both, saving again replaces that version, though still not a later one."""
-    theirs = form.instance.versions.all()[0]
+    theirs = TableVersion.objects.filter(table=form.instance.pk).select_related("table")[0]
     _send_again_with(form, based_on=theirs.number)
-    return {"theirs": theirs, "diff": compare(theirs.values, form.instance.edited_values())}
+    return {"theirs": theirs, "diff": compare(theirs.saved_values(), form.instance.edited_values())}
 
 
 def _send_again_with(form: TableForm, **values: object) -> None:

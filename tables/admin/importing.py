@@ -184,7 +184,7 @@ class ImportAdmin(BaseTableAdmin):
         choice = Existing(existing) if existing in list(Existing) else Existing.REFUSE
         plan = ImportPlan(campaign.pk, chosen.tables, choice)
         plan.apply(by=f"{request.user.get_username()} (import)")
-        written = [planned.record for planned in plan.tables if plan.writes(planned)]
+        written = plan.records_to_write
         counts = {"Skipped": len(ticked) - len(written), "Left out": len(reading.tables) - len(ticked)}
         others = "".join(f" {what}: {count:,}." for what, count in counts.items() if count)
         messages.success(request, f"Tables imported: {len(written):,}.{others}")

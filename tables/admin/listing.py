@@ -39,7 +39,7 @@ class GenreFilter(admin.SimpleListFilter):
     title = parameter_name = "genre"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        tables = model_admin.get_queryset(request).alive().exclude(genre="")
+        tables = model_admin.get_queryset(request).in_use().exclude(genre="")
         return list(tables.order_by("genre").values_list("genre", "genre").distinct())
 
     def queryset(self, request: HttpRequest, queryset: Any) -> Any:
@@ -55,7 +55,7 @@ class TagFilter(admin.SimpleListFilter):
         """The tags commonest in the GM's own tables, then built-in ones. The search finds the others."""
         uses = Counter[str]()
         self._matching = []
-        in_use = model_admin.get_queryset(request).alive().order_by()
+        in_use = model_admin.get_queryset(request).in_use().order_by()
         for tags, own_tables in in_use.values_list("tags").annotate(Count("campaign")):
             names = split_tags(tags.casefold())
             uses.update(dict.fromkeys(names, own_tables))

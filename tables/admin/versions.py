@@ -46,8 +46,8 @@ class VersionsAdmin(BaseTableAdmin):
             original=record,
             versions=Paginator(record.versions.defer("values"), _PER_PAGE).get_page(request.GET.get("page", own_page)),
             version=version,
-            changes=earlier and compare(earlier.values, version.values),
-            restoring=compare(record.edited_values(), version.values),
+            changes=earlier and compare(earlier.saved_values(), version.saved_values()),
+            restoring=compare(record.edited_values(), version.saved_values()),
         )
 
     def restore_view(self, request: HttpRequest, object_id: str, number: int) -> HttpResponse:

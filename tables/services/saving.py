@@ -82,9 +82,8 @@ def save_table(caller: Caller, args: SaveTableArguments) -> TableSaved:
         raise _no_rows()
     while True:
         record = _own_table(caller, args.id) or _new_table(caller, args)
-        with suppress(
-            editing.StaleVersion, editing.IdTaken
-        ):  # another call got in first, so this starts from its table
+        # If another call gets in first, this one starts again from the table that it saved.
+        with suppress(editing.StaleVersion, editing.IdTaken):
             return _save(caller, record, args)
 
 
@@ -125,7 +124,7 @@ def delete_table(caller: Caller, args: DeleteTableArguments) -> Deleted:
     if not args.force and (users := editing.users_of(record)):
         names = shorten(", ".join(user.slug for user in users), 500)
         raise Conflict(f"{record.slug!r} is used by: {names}.", "Change those first, or send force=true.")
-    editing.delete(record)
+    editing.delete([record])
     return Deleted()
 
 

@@ -1,5 +1,6 @@
 """Connects the engine to the stored tables and pools, for the draws of one call."""
 
+import secrets
 from collections.abc import Iterable, Mapping
 
 from rolls.campaigns.access import Caller, Power, Role
@@ -15,7 +16,7 @@ from tables.engine.remaining import Exhausted, Remaining
 from tables.engine.variables import unset
 from tables.models import DECK
 from tables.storage.finder import StoredTable, TableFinder
-from tables.storage.pools import OpenPools, new_guest_session
+from tables.storage.open_pools import OpenPools
 
 
 class SeedForDeck(Forbidden):
@@ -44,7 +45,7 @@ class Drawing:
     def join_session(self, name: str) -> bool:
         """Says whether the session is new. A guest's gets an id of its own, so two guests never share one."""
         is_new = not self._pools.has_session(name)
-        self.session_id = new_guest_session() if is_new and self._caller.is_guest else name
+        self.session_id = secrets.token_hex(16) if is_new and self._caller.is_guest else name
         return is_new
 
     def find(self, table_id: str, referrer: Compiled | None = None) -> StoredTable:

@@ -1,23 +1,26 @@
 """Changing a campaign's tables. Every save is checked, and kept as a version."""
 
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import count
 
+from django.db.models.functions import Length
 from django.utils import timezone
 
-from rolls.campaigns.services import save_checked
 from rolls.core.errors import Conflict, Refusal
 from rolls.core.limits import MAX_ID_LENGTH, MAX_LABEL_LENGTH
 from rolls.core.text import shorten
 from tables.engine.checks import check
 from tables.engine.compiled import Compiled
 from tables.engine.entry_checks import Problem
-from tables.engine.links import Graph, Links, links_of
+from tables.engine.links import Graph, links_of
 from tables.engine.template import rename_references
 from tables.models import RandomTable, TableVersion
 from tables.storage import pools
+from tables.storage.bulk import in_steps
 from tables.storage.locking import changing_tables, make_change
 from tables.storage.renaming import Rename
+from tables.storage.writing import TableWrites, require_valid_fields
 
 
 class StaleVersion(Conflict):
@@ -28,48 +31,55 @@ class IdTaken(Conflict):
     """Another of the campaign's tables has the id."""
 
 
-def campaign_links(campaign_id: int) -> dict[str, Links]:
-    return RandomTable.objects.builtin().links() | RandomTable.objects.of_campaign(campaign_id).links()
-
-
 def problems_of(table: Compiled, campaign_id: int) -> list[Problem]:
-    return check(table, Graph(campaign_links(campaign_id)))
+    links = RandomTable.objects.builtin().links() | RandomTable.objects.of_campaign(campaign_id).links()
+    return check(table, Graph(links))
 
 
-def save(record: RandomTable, *, by: str, based_on: int | None = None, table: Compiled | None = None) -> list[Problem]:
+def save(
+    record: RandomTable,
+    *,
+    by: str,
+    based_on: int | None = None,
+    table: Compiled | None = None,
+    new_keys: Mapping[str, str] | None = None,
+) -> list[Problem]:
     """Returns the problems that do not stop a save. With `based_on`, it never overwrites a newer version.
 
-    `table` is the record's own, if it has been compiled already.
+    `table` is the record's own, if it has been compiled already. `new_keys` keeps rewritten rows drawn.
     """
-    return _save(record, by, based_on, table, new_keys={})
-
-
-def _save(
-    record: RandomTable, by: str, based_on: int | None, table: Compiled | None, new_keys: dict[str, str]
-) -> list[Problem]:
-    campaign_id = _campaign_of(record)
+    campaign_id, was_deleted = _campaign_of(record), bool(record.deleted_at)
     record.slug, record.genre = record.slug.strip().lower(), record.genre.strip().lower()
     compiled = table or record.compiled()
     record.derive_fields(compiled)
-    return make_change(campaign_id, lambda: _Save(record, compiled, by, based_on, new_keys)).problems
+    require_valid_fields(record)
+
+    def plan() -> _Save:
+        stored = RandomTable.objects.filter(pk=record.pk).without_text().first() if record.pk else None
+        if stored and based_on is not None:
+            _require_unchanged(stored, based_on, was_deleted=was_deleted)
+        return _Save(record, stored, compiled, by, new_keys or {})
+
+    return make_change(campaign_id, plan).problems
+
+
+def _require_unchanged(stored: RandomTable, based_on: int, *, was_deleted: bool) -> None:
+    if stored.version != based_on:
+        raise StaleVersion(
+            f"{stored.slug!r} is now at version {stored.version}, and this edit began at {based_on}.",
+            "Read it again, and make the edit on the newer version.",
+        )
+    if stored.deleted_at and not was_deleted:
+        raise StaleVersion(f"{stored.slug!r} has just been deleted.", "Bring it back in the admin first.")
 
 
 class _Save:
     """A save that has been checked against the campaign's other tables, and has only to be written."""
 
     def __init__(
-        self, record: RandomTable, table: Compiled, by: str, based_on: int | None, new_keys: dict[str, str]
+        self, record: RandomTable, stored: RandomTable | None, table: Compiled, by: str, new_keys: Mapping[str, str]
     ) -> None:
-        self._record, self._by, self._new_keys = record, by, new_keys
-        self._campaign_id = campaign_id = _campaign_of(record)
-        self._stored = stored = RandomTable.objects.filter(pk=record.pk).without_text().first() if record.pk else None
-        if stored and based_on is not None and stored.version != based_on:
-            raise StaleVersion(
-                f"{stored.slug!r} is now at version {stored.version}, and this edit began at {based_on}.",
-                "Read it again, and make the edit on the newer version.",
-            )
-        if stored and based_on is not None and stored.deleted_at and not record.deleted_at:
-            raise StaleVersion(f"{stored.slug!r} has just been deleted.", "Bring it back in the admin first.")
+        campaign_id = _campaign_of(record)
         others = RandomTable.objects.of_campaign(campaign_id).exclude(pk=record.pk).links()
         if record.slug in others:
             raise IdTaken(f"This campaign already has a table {record.slug!r}.", "Choose another id.")
@@ -82,18 +92,14 @@ class _Save:
         self.problems += check(table, Graph(links))
         if blocking := next((problem for problem in self.problems if problem.blocks_save), None):
             raise Refusal(blocking.message, "Nothing was saved.")
+        record.version = stored.version + 1 if stored else 1
+        record.deleted_at = None
+        self._new_keys = {record.pk: new_keys} if new_keys else {}
+        self._writes = TableWrites(campaign_id, [record], by)
 
     def write(self) -> None:
-        record = self._record
-        record.version = self._stored.version + 1 if self._stored else 1
-        record.updated_at, record.deleted_at = timezone.now(), None
-        save_checked(record)
-        values = record.edited_values()
-        TableVersion.objects.create(table=record, number=record.version, saved_by=self._by, values=values)
-        if not self._stored:
-            pools.inherit([record], self._campaign_id)
-        if self._new_keys:
-            pools.keep_drawn(record.pk, self._new_keys)
+        self._writes.write()
+        pools.keep_drawn(self._new_keys)
         if self._rename:
             self._rename.write()
 
@@ -101,7 +107,7 @@ class _Save:
 def restore(version: TableVersion, *, by: str, based_on: int | None = None) -> list[Problem]:
     """Saves an earlier version as the newest, so the ones between are kept."""
     record = version.table
-    for name, value in version.values.items():
+    for name, value in version.saved_values().items():
         setattr(record, name, value)
     record.text = _with_current_ids(record)
     return save(record, by=by, based_on=based_on)
@@ -111,7 +117,7 @@ def bring_back(record: RandomTable, *, by: str) -> list[Problem]:
     """Puts a deleted table in use again."""
     old_text, record.text = record.text, _with_current_ids(record)
     new_keys = pools.new_keys(old_text, record.text) if record.text != old_text else {}
-    return _save(record, by, record.version, None, new_keys)
+    return save(record, by=by, based_on=record.version, new_keys=new_keys)
 
 
 def copy_into(campaign_id: int, original: RandomTable, *, by: str) -> RandomTable:
@@ -133,7 +139,7 @@ def duplicate(campaign_id: int, original: RandomTable, *, by: str) -> RandomTabl
 
 
 def free_id(campaign_id: int, wanted: str) -> str:
-    """`wanted`, with a number if the campaign or a built-in table has that id."""
+    """Returns `wanted`, with a number added if the campaign or a built-in table has that id."""
     stem = wanted[: MAX_ID_LENGTH - 6]
     tables = RandomTable.objects.filter(slug__startswith=stem)
     taken = set((tables.of_campaign(campaign_id) | tables.builtin()).values_list("slug", flat=True))
@@ -146,10 +152,14 @@ def users_of(record: RandomTable) -> list[RandomTable]:
     return list(others.drawing_on(record.slug).without_text())
 
 
-def delete(record: RandomTable) -> None:
-    """It keeps its versions and pools, so that it can be brought back."""
-    with changing_tables(_campaign_of(record)):
-        RandomTable.objects.filter(pk=record.pk).update(deleted_at=timezone.now())
+def delete(records: Sequence[RandomTable]) -> None:
+    """They keep their versions and pools, so that they can be brought back."""
+    for campaign_id in {_campaign_of(record) for record in records}:
+        tables = RandomTable.objects.filter(campaign_id=campaign_id, pk__in=[record.pk for record in records])
+        # SQLite writes a whole row again for a change to any part of it.
+        for step in in_steps(list(tables.values_list("pk", Length("text")))):
+            with changing_tables(campaign_id):
+                RandomTable.objects.filter(pk__in=step).update(deleted_at=timezone.now())
 
 
 def _campaign_of(record: RandomTable) -> int:
@@ -159,7 +169,7 @@ def _campaign_of(record: RandomTable) -> int:
 
 
 def _with_current_ids(record: RandomTable) -> str:
-    """Its text, with each reference that finds nothing pointing at the table which last had that id, if one did."""
+    """The record's text, with its references to tables that were renamed since following them to their new ids."""
     own = RandomTable.objects.of_campaign(_campaign_of(record))
     in_use = (own | RandomTable.objects.builtin()).values_list("slug", flat=True)
     versions = TableVersion.objects.filter(table__in=own.exclude(pk=record.pk)).order_by("-saved_at")

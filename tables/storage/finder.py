@@ -47,6 +47,8 @@ class TableFinder:
     def __init__(self, caller: Caller, stamp: str) -> None:
         self._caller = caller
         self._stamp = stamp
+        # Another thread may replace a table in the cache, and a call must see each deck as a single object.
+        self._found: dict[str, list[StoredTable]] = {}
         self.private_ids: set[str] = set()  # the private tables that it has found
 
     @classmethod
@@ -75,7 +77,9 @@ class TableFinder:
         """A player reaches a private table only through a reference that the GM wrote out, in `referrer`."""
         table_id = table_id.strip().lower()
         by_the_gm = isinstance(referrer, StoredTable) and not referrer.is_builtin
-        for table in tables_named(table_id, self._caller.campaign_id, self._stamp):
+        if table_id not in self._found:
+            self._found[table_id] = tables_named(table_id, self._caller.campaign_id, self._stamp)
+        for table in self._found[table_id]:
             if not table.is_private:
                 return table
             if by_the_gm or self._caller.may(Power.SEE_SECRETS):

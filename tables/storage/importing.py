@@ -1,13 +1,9 @@
-"""Bringing tables into a campaign: first a plan to show, then all of it or nothing."""
+"""Imports tables. An import is planned, so that it can be shown, and then written whole or not at all."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from django.core.exceptions import ValidationError
-from django.utils import timezone
-
-from rolls.campaigns.services import refusal_of
 from rolls.core.errors import Conflict, Refusal
 from rolls.core.text import shorten
 from tables.engine.checks import check
@@ -16,10 +12,9 @@ from tables.engine.links import Graph
 from tables.engine.table import Table
 from tables.formats import Found
 from tables.formats.results import DETAILS
-from tables.models import RandomTable, TableVersion
-from tables.storage import pools
-from tables.storage.bulk import Rows
+from tables.models import RandomTable
 from tables.storage.locking import make_change, tables_stamp, write_if_current
+from tables.storage.writing import TableWrites, require_valid_fields
 
 Progress = Callable[[int, int], None]  # how many are done, and how many there are
 
@@ -51,26 +46,7 @@ class Planned:
     exists: bool
     problems: list[str]
     page: int | None  # where it starts, in a PDF
-    blocker: str | None = None
-
-
-class _Import:
-    def __init__(self, campaign_id: int, records: list[RandomTable], by: str) -> None:
-        self._campaign_id, self._records = campaign_id, records
-        self._new = [record for record in records if not record.pk]
-        self._added = Rows(RandomTable, self._new)
-        self._replaced = Rows(RandomTable, [record for record in records if record.pk])
-        versions = [TableVersion(number=it.version, saved_by=by, values=it.edited_values()) for it in records]
-        self._versions = Rows(TableVersion, versions, ("number", "saved_by", "saved_at", "values"))
-
-    def write(self) -> None:
-        self._replaced.update()
-        self._added.insert()
-        ids = dict(RandomTable.objects.of_campaign(self._campaign_id).values_list("slug", "pk"))
-        for record in self._new:
-            record.pk = ids[record.slug]
-        pools.inherit(self._new, self._campaign_id)
-        self._versions.insert(table_id=[record.pk for record in self._records])
+    blocker: str | None = None  # the problem that stops the import, if it has one
 
 
 def _compiled(table: Table) -> Compiled:
@@ -92,18 +68,22 @@ class ImportPlan:
         self.tables = self._plan(progress)
 
     def apply(self, *, by: str) -> None:
-        if not write_if_current(self._campaign_id, self._stamp, self._import(by)):
+        if not write_if_current(self._campaign_id, self._stamp, self._writes(by)):
             make_change(self._campaign_id, lambda: self._planned_again(by))
 
-    def _planned_again(self, by: str) -> _Import:
+    @property
+    def records_to_write(self) -> list[RandomTable]:
+        return [planned.record for planned in self.tables if self._is_written(planned)]
+
+    def _planned_again(self, by: str) -> TableWrites:
         self.tables = self._plan(None)
-        return self._import(by)
+        return self._writes(by)
 
-    def _import(self, by: str) -> _Import:
+    def _writes(self, by: str) -> TableWrites:
         self._require_sound()
-        return _Import(self._campaign_id, [planned.record for planned in self.tables if self.writes(planned)], by)
+        return TableWrites(self._campaign_id, self.records_to_write, by)
 
-    def writes(self, planned: Planned) -> bool:
+    def _is_written(self, planned: Planned) -> bool:
         return not (planned.exists and self._existing is Existing.SKIP)
 
     def _require_sound(self) -> None:
@@ -124,18 +104,19 @@ class ImportPlan:
             self._planned(found, table, stored.get(table.table.id), table.table.id in builtin)
             for found, table in zip(self._found, self._compiled, strict=True)
         ]
-        after = (*own, *(planned.record for planned in plans if self.writes(planned)))
+        after = (*own, *(planned.record for planned in plans if self._is_written(planned)))
         graph = Graph(builtin | {new.slug: new.links for new in after})
         for done, (planned, table) in enumerate(zip(plans, self._compiled, strict=True), 1):
-            for problem in check(table, graph) if self.writes(planned) else ():
+            for problem in check(table, graph) if self._is_written(planned) else ():
                 planned.problems.append(problem.message)
-                planned.blocker = problem.message if problem.blocks_save else planned.blocker
+                if problem.blocks_save:
+                    planned.blocker = problem.message
             if progress:
                 progress(done, len(plans))
         return plans
 
     def _planned(self, found: Found, table: Compiled, stored: RandomTable | None, hides_builtin: bool) -> Planned:
-        record = RandomTable(campaign_id=self._campaign_id, version=1, updated_at=timezone.now())
+        record = RandomTable(campaign_id=self._campaign_id, version=1)
         record.fill_from(found.table)
         record.genre = record.genre.lower()
         problems = list(found.notes)
@@ -150,7 +131,7 @@ class ImportPlan:
             problems.append(f"In this campaign it will hide the built-in table {record.slug}.")
         record.derive_fields(table)
         try:
-            record.clean_fields(exclude=["campaign"])
-        except ValidationError as error:
-            raise Refusal(f"{record.slug}: {refusal_of(error)}", "Nothing was imported.") from error
+            require_valid_fields(record)
+        except Refusal as refusal:
+            raise Refusal(f"{record.slug}: {refusal}", "Nothing was imported.") from refusal
         return Planned(found.table, record, stored is not None, problems, found.page)

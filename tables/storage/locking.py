@@ -6,14 +6,17 @@ written under the lock.
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from time import monotonic
 from typing import Protocol, TypeVar
 
 from django.db import transaction
 
+from rolls import database
 from rolls.campaigns.models import Campaign
-from rolls.core.errors import NotFound
+from rolls.core.errors import NotFound, TryLater
 
-_TRIES_WITHOUT_THE_LOCK = 3
+_FEWEST_TRIES = 3
+_PATIENCE_SECONDS = 20
 
 
 class Change(Protocol):
@@ -48,12 +51,11 @@ def write_if_current(campaign_id: int, stamp: str, change: Change) -> bool:
 
 
 def make_change(campaign_id: int, plan: Callable[[], C]) -> C:
-    """Plans a change and writes it. If others keep getting in first, it is at last planned under the lock."""
-    for _ in range(_TRIES_WITHOUT_THE_LOCK):
+    """Plans a change and writes it. If another change gets in first, this one is planned again."""
+    tries, deadline = 0, monotonic() + _PATIENCE_SECONDS
+    while tries < _FEWEST_TRIES or monotonic() < deadline:
         stamp, change = tables_stamp(campaign_id), plan()
         if write_if_current(campaign_id, stamp, change):
             return change
-    with changing_tables(campaign_id):
-        change = plan()
-        change.write()
-    return change
+        tries += 1
+    raise TryLater("The campaign's tables kept changing meanwhile.", database.NOTHING_DONE)

@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from rolls.campaigns.models import Campaign
+from rolls.log.deleting import delete_gradually
 from tables.engine.table import Row, Table
 from tables.formats import Found, Reading
 from tables.models import ImportPreview
@@ -58,4 +59,4 @@ def _table(fields: dict[str, Any]) -> Table:
 
 
 def prune_previews() -> None:
-    ImportPreview.objects.filter(created_at__lt=timezone.now() - LIFETIME).delete()
+    delete_gradually(ImportPreview.objects.filter(created_at__lt=timezone.now() - LIFETIME))

@@ -1,25 +1,22 @@
 """Makes the references in a campaign's tables follow a table to its new id."""
 
-from functools import cache
-
-from django.utils import timezone
-
 from rolls.core.limits import MAX_RESULT_LENGTH
 from rolls.core.text import shorten
 from tables.engine.entry_checks import Problem
 from tables.engine.links import Links, reaches
 from tables.engine.template import rename_references
 from tables.engine.textform import parse_text
-from tables.models import Pool, RandomTable, TableVersion
+from tables.models import Pool, RandomTable
 from tables.storage import pools
-from tables.storage.bulk import Rows
+from tables.storage.writing import TableWrites
 
 _UPDATED = ("text", "words", "refers_to", "version", "updated_at")
 
 
 class Rename:
-    """Planned without the campaign's lock. Thousands of tables may follow, so they are not parsed, and their rows are
-    made ready for the database beforehand. Deleted tables follow too, so that they work when they are brought back.
+    """Planned without the campaign's lock. Thousands of tables may use the renamed one, so they are not parsed.
+
+    Deleted tables are changed too, so that they work when they are brought back.
     """
 
     def __init__(self, campaign_id: int, renamed: RandomTable, old_id: str, by: str) -> None:
@@ -27,17 +24,11 @@ class Rename:
         users = RandomTable.objects.filter(campaign_id=campaign_id).exclude(pk=renamed.pk).referring_to(old_id)
         self._users = {user.pk: user for user in users.defer("words")}
         self._old_texts = {pk: user.text for pk, user in self._users.items()}
-        now, versions = timezone.now(), []
         for user in self._users.values():
             self._follow(user)
-            user.version, user.updated_at = user.version + 1, now
-            values = user.edited_values()
-            versions.append(TableVersion(table=user, number=user.version, saved_by=by, saved_at=now, values=values))
-        self._updates = Rows(RandomTable, list(self._users.values()), _UPDATED)
-        self._inserts = Rows(TableVersion, versions)
-        self._new_keys = cache(lambda pk: pools.new_keys(self._old_texts[pk], self._users[pk].text))
-        for pk in self._users_with_pools():
-            self._new_keys(pk)
+        self._new_keys: dict[int, dict[str, str]] = {}
+        self._find_new_keys()
+        self._writes = TableWrites(campaign_id, list(self._users.values()), by, _UPDATED)
 
     def _follow(self, user: RandomTable) -> None:
         user.text = rename_references(user.text, self._old_id, self._new_id)
@@ -45,10 +36,13 @@ class Rename:
             parse_text(user.text)  # refuses an entry that the longer id has made too long
         user.store_links(user.links._replace(ids=sorted({*user.links.ids, self._new_id} - {self._old_id})))
         user.derive_words()
+        user.version += 1
 
-    def _users_with_pools(self) -> set[int]:
-        drawn_from = Pool.objects.filter(campaign_id=self._campaign_id).values_list("table_id", flat=True)
-        return self._users.keys() & set(drawn_from)
+    def _find_new_keys(self) -> None:
+        """A pool knows a row by its text, so the changed tables that have been drawn from need new keys."""
+        drawn_from = Pool.objects.filter(campaign_id=self._campaign_id).values_list("table_id", flat=True).distinct()
+        for pk in set(drawn_from).intersection(self._users).difference(self._new_keys):
+            self._new_keys[pk] = pools.new_keys(self._old_texts[pk], self._users[pk].text)
 
     def apply_to(self, links: dict[str, Links]) -> None:
         """Changes the links of a campaign's tables to what they will be."""
@@ -68,7 +62,6 @@ class Rename:
         return [Problem("computed_id", message)]
 
     def write(self) -> None:
-        self._updates.update()
-        self._inserts.insert()
-        for pk in self._users_with_pools():
-            pools.keep_drawn(pk, self._new_keys(pk))
+        self._writes.write()
+        self._find_new_keys()  # a draw may have opened a pool since the plan was made
+        pools.keep_drawn(self._new_keys)

@@ -139,9 +139,9 @@ def test_deleting_several_names_the_users_that_stay(admin, campaign, make, built
     make("staying", "{{table:road}}")
     question = admin.act("delete_selected", *doomed)
     assert [link.text for link in question.select(".doomed a")] == ["Staying (staying)"]
-    assert campaign.tables.alive().count() == 3
+    assert campaign.tables.in_use().count() == 3
     admin.submit(question, "#content form", post="yes")
-    assert campaign.tables.alive().get().slug == "staying"
+    assert campaign.tables.in_use().get().slug == "staying"
     assert not builtin("weather").deleted_at
 
 

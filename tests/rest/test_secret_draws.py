@@ -15,7 +15,7 @@ from tables.engine.draw import draw
 from tables.engine.remaining import Remaining
 from tables.engine.textform import parse_text
 from tables.models import DrawnRow, Pool
-from tables.storage import pools
+from tables.storage import open_pools
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ def test_a_gm_can_reshuffle_a_players_session(gm, player):
 
 
 def test_players_pools_are_bounded_and_never_crowd_out_the_gms(gm, player, monkeypatch):
-    monkeypatch.setattr(pools, "MAX_PLAYERS_POOLS", 12)
+    monkeypatch.setattr(open_pools, "MAX_PLAYERS_POOLS", 12)
     gm.call("roll_table", table="loot", session_id="game")
     player.call("roll_table", table="playing_cards")
     for number in range(15):
