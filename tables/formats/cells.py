@@ -1,6 +1,5 @@
 """Rows of cells as they are printed, turned into one row for each result."""
 
-import re
 from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise, takewhile
 
@@ -8,6 +7,9 @@ from rolls.core.errors import OverLimit
 from tables.formats import headers
 from tables.formats.limits import require_few_pieces
 from tables.formats.ranges import (
+    TWO_FACES,
+    any_is_wide,
+    are_gapless,
     end,
     extent,
     mostly_consecutive,
@@ -15,7 +17,6 @@ from tables.formats.ranges import (
     ranges_in,
     ranges_listed,
     start,
-    tile,
     write_range,
 )
 from tables.formats.source import one_line
@@ -24,8 +25,6 @@ Cells = list[list[str]]
 
 MAX_COLUMNS = 200
 HEADER_DEPTH = 30  # how far down a header is looked for
-
-_TWO_FACES = re.compile("[1-6][-–,.:/ ][1-6]")
 
 
 def tidy(cells: Iterable[Sequence[str]]) -> Cells:
@@ -48,19 +47,22 @@ def with_overflow_joined(rows: Cells, joint: str) -> Cells:
 
 
 def straighten(rows: Cells) -> Cells:
+    """Rewrites any other layout as rows that each hold one range and its results."""
     rows = _one_range_a_row(_titles_at_the_left(rows))
     for index, row in enumerate(rows[:HEADER_DEPTH]):
         above, table = rows[:index], rows[index:]
         straight = _joined_ends(table) or _two_dice(table) or _dice_in_one_cell(table)
-        if straight := straight or (_each_unfolded(table) or _turned(table) if _counts_up(row[1:]) else []):
+        if not straight and _counts_up(row[1:]):
+            straight = _each_unfolded(table) or _turned(table)
+        if straight:
             return tidy(above + straight)
-        if any(map(parse_range, row[:1])):
+        if parse_range(row[0]):  # This is a row of results, so the header is not below it.
             break
     return rows
 
 
 def _titles_at_the_left(rows: Cells) -> Cells:
-    """So that a title outside the table's own columns does not make a column."""
+    """Moves titles to the first column, so that one outside the table's own columns does not add another."""
     titles = list(takewhile(lambda row: sum(map(bool, row)) == 1, rows[:HEADER_DEPTH]))
     body = tidy(rows[len(titles) :]) if titles else []
     if not body or len(body[0]) == len(rows[0]):
@@ -72,7 +74,7 @@ def _one_range_a_row(rows: Cells) -> Cells:
     """A row for each range of a cell such as "1, 3, 5", if the ranges then make one unbroken run."""
     first = next((at for at, row in enumerate(rows) if ranges_listed(row[0])), len(rows))
     listed = [ranges_listed(row[0]) for row in rows[first:]]
-    if not all(listed) or all(parse_range(row[0]) for row in rows[first:]) or not tile(list(chain(*listed))):
+    if not all(listed) or all(parse_range(row[0]) for row in rows[first:]) or not are_gapless(list(chain(*listed))):
         return rows
     spread = [(span, row) for spans, row in zip(listed, rows[first:], strict=True) for span in spans]
     spread.sort(key=lambda pair: start(pair[0]))
@@ -87,7 +89,7 @@ def _counts_up(cells: Sequence[str]) -> bool:
 def _are_faces(cells: Sequence[str]) -> bool:
     """Whether these ranges are those of one small die."""
     ranges = ranges_in(cells)
-    return _counts_up(cells) and tile(ranges) and extent(ranges)[0] == 1 and extent(ranges)[1] <= 20
+    return _counts_up(cells) and are_gapless(ranges) and extent(ranges)[0] == 1 and extent(ranges)[1] <= 20
 
 
 def _each_unfolded(rows: Cells) -> Cells:
@@ -123,7 +125,7 @@ def _two_dice(rows: Cells) -> Cells:
         return []
     tens: list[str] = []
     for row in body:
-        tens.append(row[0] or "".join(tens[-1:]))
+        tens.append(row[0] or (tens[-1] if tens else ""))
     if not _are_faces(list(dict.fromkeys(tens))) or not _are_faces(list(dict.fromkeys(row[1] for row in body))):
         return []
     return _tens_and_units(header[2:], [[ten, *row[1:]] for ten, row in zip(tens, body, strict=True)])
@@ -131,11 +133,11 @@ def _two_dice(rows: Cells) -> Cells:
 
 def _dice_in_one_cell(rows: Cells) -> Cells:
     """A d66 numbered 1-1, 1-2 … 2-1, which are not ranges."""
-    has_header = not _TWO_FACES.fullmatch(rows[0][0])
-    body = rows[has_header:]
-    if not all(_TWO_FACES.fullmatch(row[0]) for row in body) or not any(row[0][::2] == "21" for row in body):
+    header, body = ([], rows) if TWO_FACES.fullmatch(rows[0][0]) else (rows[0], rows[1:])
+    parted = [[*faces.groups(), *row[1:]] for row in body if (faces := TWO_FACES.fullmatch(row[0]))]
+    if len(parted) < len(body) or not any(row[:2] == ["2", "1"] for row in parted):
         return []
-    return _tens_and_units(rows[0][1:] if has_header else [], [[*row[0][::2], *row[1:]] for row in body])
+    return _tens_and_units(header[1:], parted)
 
 
 def _tens_and_units(names: list[str], rows: Cells) -> Cells:
@@ -165,7 +167,7 @@ def _start_with_both_ends(rows: Cells) -> bool:
     if len(rows[0]) < 3 or not all(row[0].isdecimal() and row[1].isdecimal() for row in rows):
         return False
     ranges = ranges_in(f"{row[0]}-{row[1]}" for row in rows if row[1] != "0")
-    return 1 < len(ranges) == len(rows) and tile(ranges) and any(low != high for low, high in ranges)
+    return 1 < len(ranges) == len(rows) and are_gapless(ranges) and any_is_wide(ranges)
 
 
 def _joined_ends(rows: Cells) -> Cells:

@@ -2,12 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from itertools import dropwhile, islice, pairwise, takewhile
+from itertools import dropwhile, islice, takewhile
 
 from tables.formats import headers
 from tables.formats.cells import HEADER_DEPTH, Cells
 from tables.formats.dice import find_die, usual_die
-from tables.formats.ranges import follows, parse_range, ranges_in, ranges_listed, split_range, start, tile
+from tables.formats.ranges import (
+    any_is_wide,
+    are_consecutive,
+    are_gapless,
+    follows,
+    parse_range,
+    ranges_in,
+    ranges_listed,
+    split_range,
+    start,
+)
 from tables.formats.source import one_line
 
 _ALIGNED_CELL = re.compile(r"\S++(?: \S++)*+")
@@ -20,15 +30,17 @@ _MOST_CELLS_IN_A_ROW = 12
 
 def cells_in(written: Sequence[str]) -> Cells:
     """The cells of one table, or none if the lines are not laid out as cells."""
-    lines = [one_line(line) for line in written if line.strip()]
+    filled = [line for line in written if line.strip()]
+    if aligned := _aligned(filled):
+        return aligned
+    lines = list(map(one_line, filled))
     readers = (_cell_a_line, _column_after_column, _ranges_last, _percentages, _listed_ranges, _weights_last)
-    aligned = _aligned([line for line in written if line.strip()])
-    return aligned or next(filter(None, (read(lines) for read in readers)), [])
+    return next(filter(None, (read(lines) for read in readers)), [])
 
 
 def _count_up(cells: Sequence[str]) -> bool:
     ranges = ranges_in(takewhile(parse_range, cells))
-    return 1 < len(ranges) == len(cells) and all(follows(*pair) for pair in pairwise(ranges))
+    return 1 < len(ranges) == len(cells) and are_consecutive(ranges)
 
 
 def _above_ranges(lines: list[str]) -> tuple[list[str], list[str]]:
@@ -62,7 +74,7 @@ def _under(starts: list[int], line: str) -> list[str]:
 
 
 def _cell_a_line(lines: list[str]) -> Cells:
-    """As a web page's table is pasted. The header tells it from entries that are wrapped over several lines."""
+    """A web page's table is pasted with one cell a line. Its header tells it from entries that are wrapped over several lines."""
     above, body = _above_ranges(lines)
     header = list(dropwhile(lambda line: " " in line or not headers.names_the_roll(line), above))
     width = len(header)
@@ -73,7 +85,7 @@ def _cell_a_line(lines: list[str]) -> Cells:
 
 
 def _column_after_column(lines: list[str]) -> Cells:
-    """As some PDFs are copied: every range, then every result."""
+    """Some PDFs are copied as every range, and then every result."""
     above, body = _above_ranges(lines)
     ranges = list(takewhile(parse_range, body))
     results = body[len(ranges) :]
@@ -92,28 +104,40 @@ def _ranges_last(lines: list[str]) -> Cells:
     if not _count_up([row[-1] for row in rows]) or any(len(row) < 2 or split_range(row[0]) for row in rows):
         return []
     ranges = ranges_in(row[1] for row in rows)
-    if not usual_die(ranges) or all(low == high for low, high in ranges):
+    if not usual_die(ranges) or not any_is_wide(ranges):
         return []
     return _under_titles(
         lines[: len(above)], [["Roll", "Result"], *([span, text.rstrip(" .:")] for text, span in rows)]
     )
 
 
+def _matching_rows(pattern: re.Pattern[str], lines: list[str]) -> tuple[list[str], Cells]:
+    """The title, if the first line does not match, and the groups of each other line. They must all match."""
+    titles = [line for line in lines[:1] if not pattern.fullmatch(line)]
+    rows = [list(found.groups()) for found in map(pattern.fullmatch, lines) if found]
+    return titles, rows if 1 < len(rows) == len(lines) - len(titles) else []
+
+
+def _percentages(lines: list[str]) -> Cells:
+    """Lines such as "30% Wolves", if they add up to 100."""
+    titles, rows = _matching_rows(_LEADING_PERCENT, lines)
+    total = sum(headers.parse_weight(row[0]) or 0 for row in rows)
+    return _under_titles(titles, [["Chance", "Result"], *rows]) if abs(total - 100) <= 1 else []
+
+
 def _listed_ranges(lines: list[str]) -> Cells:
     """Lines such as "1,3,5 Scree"."""
-    titles = [line for line in lines[:1] if not _LEADING_LIST.fullmatch(line)]
-    rows = [list(found.groups()) for found in map(_LEADING_LIST.fullmatch, lines) if found]
-    if len(rows) < len(lines) - len(titles) or all(parse_range(row[0]) for row in rows):
+    titles, rows = _matching_rows(_LEADING_LIST, lines)
+    if all(parse_range(row[0]) for row in rows):
         return []
     ranges = [span for row in rows for span in ranges_listed(row[0])]
-    return _under_titles(titles, [["Roll", "Result"], *rows]) if len(rows) > 1 and tile(ranges) else []
+    return _under_titles(titles, [["Roll", "Result"], *rows]) if are_gapless(ranges) else []
 
 
 def _weights_last(lines: list[str]) -> Cells:
     """Lines such as "Damp straw,3", under a title."""
-    rows = [list(found.groups()) for found in map(WEIGHT_LAST.fullmatch, lines[1:]) if found]
-    is_whole = 1 < len(rows) == len(lines) - 1 and not WEIGHT_LAST.fullmatch(lines[0])
-    return _under_titles(lines[:1], [["Result", "Weight"], *rows]) if is_whole else []
+    titles, rows = _matching_rows(WEIGHT_LAST, lines)
+    return _under_titles(titles, [["Result", "Weight"], *rows]) if titles and rows else []
 
 
 def one_column(lines: Sequence[str]) -> Sequence[str]:
@@ -144,13 +168,3 @@ def one_column(lines: Sequence[str]) -> Sequence[str]:
 def _are_two_rows(line: str, at: int) -> bool:
     halves = [split_range(half.strip()) for half in (line[:at], line[at:])]
     return all(half and half.text[:1].isalpha() for half in halves)
-
-
-def _percentages(lines: list[str]) -> Cells:
-    """Lines such as "30% Wolves", if they add up to 100."""
-    titles = [line for line in lines[:1] if not _LEADING_PERCENT.fullmatch(line)]
-    rows = [list(found.groups()) for found in map(_LEADING_PERCENT.fullmatch, lines) if found]
-    if not 1 < len(rows) == len(lines) - len(titles):
-        return []
-    total = sum(headers.parse_weight(row[0]) or 0 for row in rows)
-    return _under_titles(titles, [["Chance", "Result"], *rows]) if abs(total - 100) <= 1 else []

@@ -14,7 +14,7 @@ from tables.formats.limits import require_few_pieces
 from tables.formats.markup import markdown_text
 from tables.formats.naming import slug, title_from_name
 from tables.formats.shapes import Text, Total, checked
-from tables.formats.source import Source, scrub
+from tables.formats.source import Source, one_line, scrub
 
 _ROW_LISTS = ("rows", "options", "features", "dangers", "denizens")
 _LINK = re.compile(r"\[([^\[\]]{1,200})\]\((?:id:|datasworn:)?([^()\s]{1,300})\)")
@@ -98,9 +98,8 @@ def _oracles(node: Any, place: _Place) -> Iterator[tuple[dict[str, Any], _Place]
     if isinstance(node, list):
         for index, item in enumerate(node):
             if isinstance(item, dict):
-                yield from _oracles(
-                    item, place._replace(path=(*place.path, str(index)), names=(*place.names, f"Option {index + 1}"))
-                )
+                inner = place._replace(path=(*place.path, str(index)), names=(*place.names, f"Option {index + 1}"))
+                yield from _oracles(item, inner)
     elif isinstance(node, dict):
         name = node.get("name")
         place = _Place(
@@ -127,7 +126,7 @@ def _draft(oracle: _Oracle, place: _Place, name_depth: int) -> Draft:
     fields = [
         field for field in _Texts.model_fields if field == "text" or any(getattr(row, field) for row in oracle.rows)
     ]
-    draft = Draft(dice=" ".join(oracle.dice.split()), keys=_keys(key), has_own_links=True)
+    draft = Draft(dice=one_line(oracle.dice), keys=_keys(key), has_own_links=True)
     draft.columns = tuple(labels.get(field, "") for field in fields) if len(fields) > 1 else ()
     draft.details = {
         "id": _id(key),
@@ -155,7 +154,7 @@ def _credit(source: _Credit) -> str:
 
 
 def _keys(key: str) -> list[str]:
-    """Published links sometimes skip an inner collection, so an oracle also answers to its outer one and its name."""
+    """Published links sometimes skip an inner collection, so an oracle is also known by its outer one and name."""
     parts = key.split("/")
     return [key, "/".join([*parts[:3], "*", parts[-1]])]
 

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, groupby, islice
+from itertools import groupby, islice
 from typing import Literal
 
 from rolls.core.errors import Refusal
@@ -34,16 +34,16 @@ def claims(source: Source) -> bool:
     if not plain.claims(source) or not (separator := _separator(source.text)):
         return False
     rows = _sample(source.text, separator)
-    in_cells = [row for row in rows if len(row) > 1]
+    if not (in_cells := [row for row in rows if len(row) > 1]):
+        return False
     # A wrapped line in a paste has no separator, and only the reader of plain text can join it.
-    unwrapped = all(len(row) > 1 for row in rows[rows.index(in_cells[0]) :]) if in_cells else False
+    unwrapped = all(len(row) > 1 for row in rows[rows.index(in_cells[0]) :])
     unmerged = [row for row in in_cells if row[0]] or in_cells  # a merged range leaves the cells below it blank
-    numbered = sum(map(_has_number, unmerged)) * 2 >= len(unmerged) or any(
-        map(headers.names_weights, chain(*in_cells[:1]))
-    )
-    keyed = numbered or (separator == "\t" and all(row[0] for row in rows))
+    numbered = sum(map(_has_number, unmerged)) * 2 >= len(unmerged)
+    weighted = any(map(headers.names_weights, in_cells[0]))
+    keyed = numbered or weighted or (separator == "\t" and all(row[0] for row in rows))
     bulleted = all(len(row[0]) == 1 and not row[0].isalnum() for row in in_cells)
-    thousands = separator == "," and any(_THOUSANDS.match(",".join(row)) for row in in_cells[:1])
+    thousands = separator == "," and _THOUSANDS.match(",".join(in_cells[0]))
     return unwrapped and keyed and not bulleted and not thousands and not plain.read_own_form(source.text)
 
 
@@ -92,14 +92,14 @@ def is_formula(cell: str) -> bool:
 
 
 def _unguarded(cell: str) -> str:
+    """Removes the apostrophe that an export puts before a cell that could run as a formula."""
     return cell.removeprefix("'") if is_formula(cell) else cell
 
 
 def _rows(text: str, separator: str) -> Iterator[list[str]]:
     # Cells copied from a spreadsheet are not quoted, even when they start with speech: "Halt!" he cries.
-    quoting: Literal[0, 3] = (
-        csv.QUOTE_NONE if separator not in ",;" and _QUOTED_START.search(text) else csv.QUOTE_MINIMAL
-    )
+    is_unquoted = separator not in ",;" and _QUOTED_START.search(text)
+    quoting: Literal[0, 3] = csv.QUOTE_NONE if is_unquoted else csv.QUOTE_MINIMAL
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True, quoting=quoting)
     cells = 0
     try:
@@ -136,6 +136,7 @@ def _separator(text: str) -> str:
 
 
 def _merit(rows: Cells) -> tuple[bool, int, int]:
+    """Scores a separator's rows: first by a header, then by cells that are ranges, then by being equally long."""
     numbered = sum(map(_has_number, rows))
     even = max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
     return (

@@ -13,7 +13,7 @@ from tables.formats.entries import replace_links
 from tables.formats.grid import LIST, LOOKED_UP, NO_RANGES, read_grid
 from tables.formats.numbered import read_numbered
 from tables.formats.plain import number_for_die
-from tables.formats.ranges import extent, follows, split_range
+from tables.formats.ranges import any_is_wide, extent, follows, split_range
 from tables.formats.remarks import note_unmarked_list
 from tables.formats.source import Source
 
@@ -41,7 +41,7 @@ class Document:
         self._drafts: list[Draft] = []
         self._headings: dict[int, str] = {}  # those that are in force, by level
         self._heading = self._caption = self._lead = ""
-        self._numbered: list[str] = []  # one table's lines may be spread over lists and paragraphs
+        self._numbered: list[str] = []  # These wait, since one table may be spread over lists and paragraphs.
         self._lists: list[Draft] = []
         self._short_lists: list[Draft] = []  # numbered, with nothing above them that speaks of rolling
         self._prose_blocks = 0
@@ -104,6 +104,7 @@ class Document:
             self._add(draft, is_list=draft.doubt == LIST)
 
     def name_last_table(self, keys: list[str]) -> None:
+        """Gives names for links to the table just above, as Obsidian's ^block-id does."""
         self.end_numbered()
         if self._drafts and not self._lead:
             self._drafts[-1].keys += keys
@@ -140,7 +141,8 @@ class Document:
         return bool(drafts)
 
     def _doubt_of_numbered(self, draft: Draft) -> str:
-        if all(low == high for low, high in draft.ranges):
+        """Why a numbered list may not be rolled on, or nothing."""
+        if not any_is_wide(draft.ranges):
             above = f"{self._heading} {self._caption} {self._lead[-100:]}"
             orders = sum(bool(_ORDER.match(row.cells[0])) for row in draft.rows)
             gives_orders = orders * 2 >= len(draft.rows) and len(draft.rows) < 20
@@ -178,6 +180,7 @@ class Document:
 
 
 def without_doubtful(drafts: list[Draft], source: Source) -> list[Draft]:
+    """Leaves out the drafts that may not be random tables, and names them in the source's notes."""
     passed_over: dict[str, list[str]] = {}
     for draft in drafts:
         if draft.doubt:

@@ -8,14 +8,15 @@ from typing import NamedTuple
 from rolls.core.errors import Refusal
 from tables.engine.placeholders import escape, is_closed, spans
 from tables.engine.template import parse_template
-from tables.formats.dice import DICE, bounds, spelled_plainly
+from tables.formats.dice import DICE, can_roll, spelled_plainly
 
 PLACEHOLDER = re.compile(r"\{\{[a-z]{2,5}[:|](?:[^{}\n]|\{\{?[^{}\n]{0,200}+\}\}?){1,500}+\}\}")
 
 # A link waits in the text, between control characters that no scrubbed text holds, until every table has its id.
-_LINK = re.compile("\x02([^\x02\x03]*)\x03")
-_LINK_MARK = re.compile("\x01[^\x03…]*|[\x02\x03]")  # what is left of a link that a note cut short
-_FIELD = "\x01"
+_FIELD, _OPEN, _CLOSE = "\x01", "\x02", "\x03"
+LINK_PATTERN = f"{_OPEN}[^{_OPEN}{_CLOSE}]*+{_CLOSE}"
+_LINK = re.compile(LINK_PATTERN)
+_LINK_MARK = re.compile(f"{_FIELD}[^{_CLOSE}…]*|[{_OPEN}{_CLOSE}]")  # what is left of a link that a note cut short
 _HAS_DICE = re.compile("[dDwW][0-9%F{]")
 _DICE_IN_PROSE = re.compile(rf"({DICE.pattern})(?: ?[x×*] ?([0-9]{{1,3}}(?:,[0-9]{{3}})+|[0-9]+)(?!\w))?")
 
@@ -23,13 +24,15 @@ _DICE_IN_PROSE = re.compile(rf"({DICE.pattern})(?: ?[x×*] ?([0-9]{{1,3}}(?:,[0-
 class Target(StrEnum):
     """What a link is known to lead to."""
 
-    TABLE = "table"
-    ANYTHING = "anything"  # it stays text unless a table answers to it
-    PAGE = "page"  # as ANYTHING, but it was written for a reader and not for a roller, so the user may turn it off
-    NOTHING = "nothing"  # it is something that Rollbook cannot do, and stays text with a note
+    TABLE = "table"  # It becomes a reference even if its table is missing.
+    ANYTHING = "anything"  # It stays text unless a table has that name.
+    PAGE = "page"  # It is like ANYTHING, but was written for people to read, so the user may turn it off.
+    NOTHING = "nothing"  # It is something that Rollbook cannot do, and stays text with a note.
 
 
 class Link(NamedTuple):
+    """`str(link)` is the form in which it waits in an entry's text."""
+
     name: str
     keys: Sequence[str] = ()  # what the table may be known by, the surest first
     times: int | str = 1  # a number, or dice
@@ -38,15 +41,16 @@ class Link(NamedTuple):
 
     def __str__(self) -> str:
         fields = [self.name, str(self.times), self.target, self.options, *self.keys]
-        return "\x02" + _FIELD.join(map(replace_links, fields)) + "\x03"
+        return _OPEN + _FIELD.join(map(replace_links, fields)) + _CLOSE
 
 
 def unsupported(text: str) -> str:
+    """Marks text that stands for something that Rollbook cannot do, so that its table gets a note."""
     return str(Link(text, target=Target.NOTHING))
 
 
 def _link_in(found: re.Match[str]) -> Link | None:
-    name, *fields = found[1].split(_FIELD)
+    name, *fields = found[0][1:-1].split(_FIELD)
     if len(fields) < 3 or fields[1] not in tuple(Target):
         return None
     return Link(name, fields[3:], fields[0], Target(fields[1]), fields[2])
@@ -56,7 +60,17 @@ def links_in(text: str) -> Iterator[Link]:
     return filter(None, map(_link_in, _LINK.finditer(text)))
 
 
+def holds_a_link(text: str) -> bool:
+    return _OPEN in text
+
+
+def is_in_a_link(found: re.Match[str]) -> bool:
+    before = found.string[max(0, found.start() - 2000) : found.start()]
+    return before.rfind(_OPEN) > before.rfind(_CLOSE)
+
+
 def replace_links(text: str, replacement: Callable[[Link], str] = lambda link: link.name) -> str:
+    """Without a `replacement`, each link becomes its name, as in a title or a note."""
     if not _LINK_MARK.search(text):
         return text
     replaced = _LINK.sub(lambda found: replacement(link) if (link := _link_in(found)) else "", text)
@@ -66,7 +80,7 @@ def replace_links(text: str, replacement: Callable[[Link], str] = lambda link: l
 def roll(notation: str) -> str | None:
     """The placeholder for this roll, if it is one."""
     notation = notation.strip()
-    return f"{{{{roll:{notation}}}}}" if _HAS_DICE.search(notation) and bounds(notation) else None
+    return f"{{{{roll:{notation}}}}}" if _HAS_DICE.search(notation) and can_roll(notation) else None
 
 
 def pieces(text: str) -> Iterator[tuple[str, bool]]:

@@ -18,7 +18,7 @@ from tables.formats.naming import Ids, slug, stated_id, title_from_name, title_o
 from tables.formats.ranges import in_context, write_range
 from tables.formats.remarks import note_unused_weights
 from tables.formats.results import Found
-from tables.formats.source import Source, naming
+from tables.formats.source import Source, refusals_in
 
 _MOST_NOTES = 50
 
@@ -29,7 +29,7 @@ def settle_drafts(drafts: list[Draft], source: Source) -> list[Draft]:
     _give_titles(drafts, source.stem)
     for draft in drafts:
         title = shorten(draft.details["title"])
-        with naming(title if len(drafts) > 1 else ""):
+        with refusals_in(title if len(drafts) > 1 else ""):
             require_row_count(len(draft.rows) or 1)
             _settle_rows(draft)
             _require_within_limits(replace_links(cell) for row in draft.rows for cell in row.cells)
@@ -167,5 +167,5 @@ def _require_valid(table: Table) -> None:
     if table.dice is not None:
         parse_die(table.dice)
     for number, row in enumerate(table.rows, 1):
-        with naming(f"Row {number}"):
+        with refusals_in(f"Row {number}"):
             parse_row(row, table.columns, has_dice=table.dice is not None)

@@ -10,10 +10,11 @@ from tables.formats.draft import Draft
 from tables.formats.entries import Link, Target, replace_links, roll, unsupported
 from tables.formats.grid import read_grid
 from tables.formats.limits import require_few_pieces
-from tables.formats.source import Source, naming, one_line, scrub
+from tables.formats.source import Source, cleaned, refusals_in
 
 _TAG = re.compile(r"\{@(\w++) ?+([^{}]*+)\}")
 _DICE_TAGS = ("dice", "damage", "autodice")
+# Most tags show their third part. These show their first, and the next show the part at the given index.
 _SHOWN_FIRST = ("filter", "book", "adventure", "link", "5etools", "area", "color", "highlight", "footnote", "help")
 _SHOWN_AT = {"deity": 3, "card": 3, "quickref": 4, "classFeature": 5, "subclassFeature": 7, "chance": 1, "d20": 1}
 _WORDINGS = {"dc": "DC {}", "chance": "{} percent", "recharge": "(Recharge {})", "h": "Hit: "}
@@ -33,7 +34,7 @@ def read(source: Source) -> list[Draft]:
         cells = _cells(table)
         require_few_pieces(count := count + sum(map(len, cells)))
         title = _title(table, names)
-        with naming(title):
+        with refusals_in(title):
             found = read_grid(cells)
         for draft in found:
             draft.heading = f"{title}: {draft.heading}" if draft.heading and len(found) > 1 else title
@@ -76,7 +77,7 @@ def _title(table: dict[str, Any], names: tuple[str, ...]) -> str:
 def _cells(table: dict[str, Any]) -> list[list[str]]:
     if "rows" not in table:
         rows = [row for row in table["table"] if isinstance(row, dict)]
-        header = [_label(table["diceExpression"]), "Result", "Attitude"][: 3 if table.get("rollAttitude") else 2]
+        header = [_label(table["diceExpression"]), "Result", "Attitude" if table.get("rollAttitude") else ""]
         cells = ([_span(row), _words(row.get("result")), _words(row.get("resultAttitude"))] for row in rows)
         return [header, *cells]
     labels = table.get("colLabels") or _listed(table.get("colLabelRows"))[-1]
@@ -107,13 +108,12 @@ def _words(entry: Any, depth: int = 0) -> str:
     if isinstance(entry, list):
         return " ".join(filter(None, (_words(part, depth + 1) for part in entry)))
     if not isinstance(entry, dict):
-        return _untagged(one_line(scrub(str(entry))))
+        return _untagged(cleaned(str(entry)))
     if isinstance(entry.get("roll"), dict) and "entry" not in entry:
         return _span(entry["roll"])
     keys = ("name", "caption", "entry", "entries", "items", "rows", "row", "value", "number")
-    return _words([entry.get(key) for key in keys], depth + 1) or unsupported(
-        f"({_words(entry.get('type'), depth + 1)})"
-    )
+    words = _words([entry.get(key) for key in keys], depth + 1)
+    return words or unsupported(f"({_words(entry.get('type'), depth + 1)})")
 
 
 def _untagged(text: str) -> str:

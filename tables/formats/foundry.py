@@ -8,7 +8,7 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field, model_validator
 from rolls.core.errors import Refusal
 from tables.engine.table import Row
 from tables.formats.dialects import from_foundry
-from tables.formats.dice import DICE, bounds, plain_die
+from tables.formats.dice import DICE, DIGIT_DICE_AS_SUMS, can_roll, plain_die
 from tables.formats.draft import Draft
 from tables.formats.entries import Link, Target, roll, unsupported, with_dice_rolled
 from tables.formats.limits import require_few_pieces
@@ -16,7 +16,7 @@ from tables.formats.markup import html_text
 from tables.formats.ranges import extent
 from tables.formats.rollbook_json import Details
 from tables.formats.shapes import Text, Total, Weight, checked
-from tables.formats.source import Source
+from tables.formats.source import Source, one_line
 
 _LABEL = r"(?:\{([^{}]{0,300})\})?"
 _ENRICHED = re.compile(
@@ -24,7 +24,6 @@ _ENRICHED = re.compile(
 )
 _ROLL_COMMAND = re.compile(r"/(?:r|roll|gmr|gmroll|br|broll|blindroll|sr|selfroll|pr|publicroll) ")
 _ID = re.compile("[A-Za-z0-9]{16}")
-FORMULAS = {"d66": "1d6*10+1d6", "d666": "1d6*100+1d6*10+1d6"}
 
 
 class _Result(BaseModel):
@@ -42,6 +41,12 @@ class _Result(BaseModel):
     @classmethod
     def _from_bare_text(cls, value: Any) -> Any:
         return {"text": value} if isinstance(value, str) else value
+
+    @property
+    def span(self) -> tuple[int, int] | None:
+        """The range, if it has both ends."""
+        low, high = self.range or (None, None)
+        return None if low is None or high is None else (low, high)
 
 
 class _RollTable(BaseModel):
@@ -96,36 +101,32 @@ def _draft(table: _RollTable) -> Draft:
     draft = Draft(keys=[table.id, table.origin.rpartition(".")[2]], details=dict(table.ours or {}))
     draft.details |= {"title": table.name.strip(), "no_repeats": table.replacement is False}
     draft.details["description"] = draft.details.get("description") or _entry(table.description)
-    has_ranges = any(result.range and None not in result.range for result in table.results)
+    has_ranges = any(result.span for result in table.results)
     for result in table.results:
+        text = _result_text(result)
         if not has_ranges:
-            draft.rows.append(Row((_result_text(result),), 1 if result.weight is None else result.weight))
-        elif (
-            result.range
-            and (low := result.range[0]) is not None
-            and (high := result.range[1]) is not None
-            and low <= high
-        ):
-            draft.rows.append(Row((_result_text(result),), range=(low, high)))
+            draft.rows.append(Row((text,), 1 if result.weight is None else result.weight))
+        elif result.span and result.span[0] <= result.span[1]:
+            draft.rows.append(Row((text,), range=result.span))
         else:
-            draft.leave_out(_result_text(result), "it has no range that can come up")
+            draft.leave_out(text, "it has no range that can come up")
     if draft.rows and has_ranges:
-        draft.dice = _read_formula(" ".join(table.formula.split()), draft)
+        draft.dice = _read_formula(one_line(table.formula), draft)
     if drawn := sum(bool(result.drawn) for result in table.results):
         draft.notes.append(f"Results that were already drawn in Foundry ({drawn:,}) can come up again.")
     return draft
 
 
 def _read_formula(formula: str, draft: Draft) -> str | None:
-    for ours, theirs in FORMULAS.items():
+    for ours, theirs in DIGIT_DICE_AS_SUMS.items():
         if formula.replace(" ", "") == theirs:
             return ours
         if formula.removeprefix("1") == ours and extent(draft.ranges)[0] == 1:  # Foundry has no tens and units
             return plain_die(int(ours[1:]))
-    dice = formula if formula.removeprefix("1") in FORMULAS else from_foundry(formula[:200])
-    if dice and not bounds(dice):
+    dice = formula if formula.removeprefix("1") in DIGIT_DICE_AS_SUMS else from_foundry(formula[:200])
+    if dice and not can_roll(dice):
         draft.notes.append(f"Rollbook cannot roll the formula {formula[:100]}.")
-        if bounds(alone := re.sub(r" ?[-+] ?@[\w.]+", "", dice)):
+        if can_roll(alone := re.sub(r" ?[-+] ?@[\w.]+", "", dice)):
             draft.notes.append(f"It rolls {alone}. Give the character's numbers as a modifier.")
             return alone
         return None
@@ -155,6 +156,7 @@ def _entry(text: str) -> str:
 
 
 def _enriched(found: re.Match[str]) -> str:
+    """Reads what Foundry calls an enricher: [[/r 1d6]]{label}, @UUID[…]{label} or &Reference[…]."""
     command, roll_label, kind, target, label = found.groups()
     if command:
         formula = _ROLL_COMMAND.sub("", command, count=1).partition("#")[0]

@@ -13,45 +13,52 @@ from tables.formats.draft import Draft
 from tables.formats.naming import stated_id
 from tables.formats.nesting import with_sub_tables
 from tables.formats.ranges import (
+    any_is_wide,
+    are_gapless,
     end,
     extent,
     follows,
+    in_order,
     mostly_consecutive,
     parse_range,
     ranges_in,
     start,
-    tile,
 )
 
+# These are values of `Draft.doubt` that a document may overrule. The last is only the start of one.
 LIST = "it is a list that names no die"
 NO_RANGES = "it has no die, ranges or weights"
 LOOKED_UP = "it goes by"
-OUR_WEIGHTS = "Weight"
+
+OUR_WEIGHTS = "Weight"  # Rollbook's own exports have this over their first column.
 _DATE_SERIALS = range(36_526, 73_051)  # the years 2000 to 2099, as a spreadsheet counts days
 
 Place = tuple[int, int]  # the first row under the header, and the column
 
 
 def read_grid(cells: Iterable[Sequence[str]]) -> list[Draft]:
+    """Finds the column of ranges or weights, by its header or else by its cells, and reads the tables around it."""
     rows = straighten(tidy(cells))
     if not rows:
         return []
     if lacks_results(rows):
         return [Draft()]
-    weights = _under_header(rows, headers.names_weights, _weighed)
+    weights = _under_header(rows, headers.names_weights, _are_weights)
     if weights and rows[weights[0] - 1][0] == OUR_WEIGHTS:
-        return [_listed(rows, weights[0], 0)]
+        return [_read_weighted(rows, weights[0], 0)]
     if weights and any(map(headers.names_a_price, rows[weights[0] - 1])):
         weights = None  # beside a price, "Weight" says how heavy a thing is
     if drafts := _sharing_results(rows):
         return drafts
-    if place := _under_header(rows, headers.names_the_die, _rolled) or _under_header(rows, _names_roll, _rolled):
-        return _ranged(rows, *place)
+    if place := _under_header(rows, headers.names_the_die, _are_ranges) or _under_header(
+        rows, _names_roll, _are_ranges
+    ):
+        return _read_ranged(rows, *place)
     if weights:
-        return [_listed(rows, *weights)]
+        return [_read_weighted(rows, *weights)]
     if place := _unnamed_ranges(rows):
-        return _ranged(rows, *place)
-    return [_unnumbered(rows)]
+        return _read_ranged(rows, *place)
+    return [_read_unnumbered(rows)]
 
 
 def _sharing_results(rows: Cells) -> list[Draft]:
@@ -83,7 +90,7 @@ def _is_a_whole_die(cells: list[str]) -> bool:
     ranges = ranges_in(cells)
     if not ranges or len(ranges) < sum(bool(cell.strip("-–—")) for cell in cells):
         return False
-    return any(low != high for low, high in ranges) and tile(ranges) and bool(usual_die(ranges))
+    return any_is_wide(ranges) and are_gapless(ranges) and bool(usual_die(ranges))
 
 
 def lacks_results(rows: Cells) -> bool:
@@ -104,24 +111,27 @@ def _names_roll(cell: str) -> bool:
 
 
 def _under_header(rows: Cells, names: Callable[[str], bool], suits: Callable[[list[str], int], bool]) -> Place | None:
-    for index, row in enumerate(rows[: min(HEADER_DEPTH, len(rows) - 1)] if len(rows[0]) > 1 else []):
+    """Finds a header that passes `names`, over cells that pass `suits`."""
+    if len(rows[0]) < 2:
+        return None
+    for index, row in enumerate(rows[: min(HEADER_DEPTH, len(rows) - 1)]):
         for column, cell in enumerate(takewhile(lambda cell: not parse_range(cell), row)):
             if cell and names(cell) and suits([below[column] for below in rows[index + 1 :]], column):
                 return index + 1, column
     return None
 
 
-def _rolled(cells: list[str], column: int) -> bool:
+def _are_ranges(cells: list[str], column: int) -> bool:
     if cells[0].strip("-") and not parse_range(cells[0]) and not headers.is_date(cells[0]):
         return False  # a title: the header is the row below
     _refuse_dates(cells)
     ranges = ranges_in(cells)
     if len(ranges) * 2 < sum(map(bool, cells)) or not ranges_in(cells[:2]):
         return False
-    return column == 0 or mostly_consecutive(ranges) or (tile(ranges) and extent(ranges)[0] > 0)
+    return column == 0 or mostly_consecutive(ranges) or (are_gapless(ranges) and extent(ranges)[0] > 0)
 
 
-def _weighed(cells: list[str], _column: int) -> bool:
+def _are_weights(cells: list[str], _column: int) -> bool:
     return sum(headers.parse_weight(cell) is not None for cell in cells) * 2 > sum(map(bool, cells))
 
 
@@ -136,20 +146,24 @@ def _refuse_dates(cells: list[str]) -> None:
 
 
 def _unnamed_ranges(rows: Cells) -> Place | None:
-    for column in range(len(rows[0]) if len(rows[0]) > 1 else 0):
+    """Finds a column of ranges by its cells alone."""
+    if len(rows[0]) < 2:
+        return None
+    for column in range(len(rows[0])):
         cells = [row[column] for row in rows]
         ranges = ranges_in(cells)
         if ranges and sum(map(headers.is_date, cells)) + len(ranges) >= len(cells) - 2:
             _refuse_dates(cells)
         if len(ranges) * 2 < sum(map(bool, cells)):
             continue
-        across = ranges_in(cell for row in rows for cell in row[::2]) if column == 0 else []  # 1, 2 / 3, 4
-        if (mostly_consecutive(ranges) or (len(across) > 3 and tile(across))) and extent(ranges)[0] <= 111:
+        # A table in two halves may be numbered across them, with 1 and 2 in its first row.
+        across = ranges_in(cell for row in rows for cell in row[::2]) if column == 0 else []
+        if (mostly_consecutive(ranges) or (len(across) > 3 and are_gapless(across))) and extent(ranges)[0] <= 111:
             return next(index for index, cell in enumerate(cells) if parse_range(cell)), column
     return None
 
 
-def _open_draft(above: Cells, column: int | None, width: int) -> Draft:
+def _draft_under(above: Cells, column: int | None, width: int) -> Draft:
     """A table with no rows yet, from the title rows and the header above it."""
     filled = [[cell for cell in row if cell] for row in above]
     has_header = bool(above) and not stated_id(filled[-1][0] if filled[-1] else "") and _is_header(above[-1], column)
@@ -163,7 +177,7 @@ def _open_draft(above: Cells, column: int | None, width: int) -> Draft:
     draft.columns = tuple(names) if len(names) > 1 else ()
     draft.subject = names[0] if len(names) == 1 and not headers.names_results(names[0]) else ""
     draft.lead = " ".join(cell for row in titles for cell in row)
-    for row in titles[bool(draft.heading) :]:
+    for row in titles[1:] if draft.heading else titles:
         draft.leave_out(" ".join(row), "it stands above the header")
     return draft
 
@@ -174,7 +188,7 @@ def _is_header(row: list[str], column: int | None) -> bool:
     return not row[0] or _names_numbers(row[column])
 
 
-def _ranged(rows: Cells, first: int, column: int) -> list[Draft]:
+def _read_ranged(rows: Cells, first: int, column: int) -> list[Draft]:
     """The tables that stand side by side, with those that only go on from their neighbour joined to it."""
     starts = [column]
     for other in range(column + 2, len(rows[0]) - 1):
@@ -182,10 +196,10 @@ def _ranged(rows: Cells, first: int, column: int) -> list[Draft]:
             starts.append(other)
     drafts: list[Draft] = []
     for at, (left, right) in zip(starts, pairwise([0, *starts[1:], len(rows[0])]), strict=True):
-        found = _stacked([row[left:right] for row in rows], first, at - left)
+        found = _read_stacked([row[left:right] for row in rows], first, at - left)
         if drafts and _completes(drafts[-1], found[0]):
             drafts[-1].notes += found[0].notes
-            drafts[-1].rows = sorted(drafts[-1].rows + found.pop(0).rows, key=lambda row: start(row.range or (0, 0)))
+            drafts[-1].rows = in_order(drafts[-1].rows + found.pop(0).rows)
         drafts += found
     for draft in drafts:
         _drop_repeated_weights(draft)
@@ -205,6 +219,7 @@ def _drop_repeated_weights(draft: Draft) -> None:
 
 
 def _starts_another(rows: Cells, first: int, column: int, other: int) -> bool:
+    """Whether the column `other` holds the ranges of a table beside that of `column`, and not its results."""
     header, top = rows[first - 1][other] if first else "", parse_range(rows[first][other])
     if not top:
         return False
@@ -215,24 +230,25 @@ def _starts_another(rows: Cells, first: int, column: int, other: int) -> bool:
 
 
 def _completes(left: Draft, right: Draft) -> bool:
+    """Whether the two are halves of one table."""
     same_kind = len(left.columns) == len(right.columns) and right.dice in (left.dice, None)
     return same_kind and not set(map(start, left.ranges)) & set(map(start, right.ranges))
 
 
-def _stacked(rows: Cells, first: int, column: int) -> list[Draft]:
+def _read_stacked(rows: Cells, first: int, column: int) -> list[Draft]:
     """The tables that stand one below another, each under a header."""
-    drafts = [_open_draft(rows[:first], column, len(rows[0]))]
+    drafts = [_draft_under(rows[:first], column, len(rows[0]))]
     body = [Row(_without(row, column), range=parse_range(row[column])) for row in rows[first:]]
     if nested := with_sub_tables(drafts[0], body):
         return nested
-    strays: Cells = []
+    strays: Cells = []  # the rows without a range since the last row with one
     for row in filter(any, rows[first:]):
         if not (span := parse_range(row[column])):
             strays.append(row)
             continue
         under_header = bool(strays) and headers.names_the_roll(strays[-1][column])
         if _starts_over(drafts[-1].rows, span, under_header=under_header, after_strays=bool(strays)):
-            drafts.append(_open_draft(strays, column, len(row)))
+            drafts.append(_draft_under(strays, column, len(row)))
             strays = []
         elif under_header:
             strays.pop()  # the header again, as at the top of a page
@@ -257,6 +273,7 @@ def _without(row: Sequence[str], column: int | None) -> tuple[str, ...]:
 
 
 def _place_strays(draft: Draft, strays: Cells, column: int) -> None:
+    """A row whose range is blank is joined to the row above, and one with other text in its place is left out."""
     runs_on = [_without(row, column) for row in strays if not row[column] and draft.rows]
     for row in strays:
         if row[column] or not draft.rows:
@@ -268,6 +285,7 @@ def _place_strays(draft: Draft, strays: Cells, column: int) -> None:
 
 
 def _doubt(draft: Draft, header: str, *, is_first_column: bool) -> str:
+    """Why these numbered rows may not be rolled on, or nothing if they surely are."""
     ranges = draft.ranges
     if draft.dice or not ranges or (headers.names_the_roll(header) and not headers.names_a_score(header)):
         return ""
@@ -284,8 +302,8 @@ def _doubt(draft: Draft, header: str, *, is_first_column: bool) -> str:
     return "" if numbered or looks_rolled else "its numbers are not those of a die"
 
 
-def _listed(rows: Cells, first: int, weights: int | None) -> Draft:
-    draft = _open_draft(rows[:first], weights, len(rows[0]))
+def _read_weighted(rows: Cells, first: int, weights: int | None) -> Draft:
+    draft = _draft_under(rows[:first], weights, len(rows[0]))
     for row in rows[first:]:
         cells = _without(row, weights)
         if weights is not None and row is rows[-1] and headers.names_a_sum("".join(cells)):
@@ -310,17 +328,18 @@ def _weight(cell: str, cells: tuple[str, ...], draft: Draft) -> float:
     return weight
 
 
-def _unnumbered(rows: Cells) -> Draft:
+def _read_unnumbered(rows: Cells) -> Draft:
+    """Reads cells that have no ranges, and no header that names weights."""
     width = len(rows[0])
     first = next(index for index, row in enumerate(rows) if sum(map(bool, row)) >= min(width, 2) or row is rows[-1])
     if len(rows) > first + 2 and all(headers.is_date(row[0]) for row in rows[first + 1 :]):
         _refuse_dates([row[0] for row in rows[first + 1 :]])
     numeric = [at for at in range(width) if all(headers.parse_weight(row[at]) for row in rows[first:])]
     if width == 2 and len(numeric) == 1:
-        draft = _listed(rows, first, numeric[0])
+        draft = _read_weighted(rows, first, numeric[0])
         draft.notes.append("The numbers were taken as weights.")
     else:
-        draft = _listed(rows, first + 1, None)
+        draft = _read_weighted(rows, first + 1, None)
         draft.notes.append(f"“{shorten(', '.join(rows[first]))}” was taken as the header.")
     draft.doubt = NO_RANGES if width > 1 else LIST
     return draft

@@ -13,7 +13,7 @@ from tables.formats.grid import read_grid
 from tables.formats.limits import require_few_pieces
 from tables.formats.plain import number_for_die, read_entries
 from tables.formats.ranges import parse_range
-from tables.formats.source import WHAT_IS_READ, Source, one_line, scrub
+from tables.formats.source import WHAT_IS_READ, Source, cleaned
 
 _TITLES = ("title", "name", "caption")
 _DICE = ("dice", "die", "roll", "formula")
@@ -45,13 +45,14 @@ def _tables(node: Any, path: tuple[str, ...], others: list[str]) -> Iterator[Dra
         require_few_pieces(len(node))
         if drafts := _read(node):
             for draft in drafts:
-                draft.section, heading = ("", "", *path)[-2:]
+                *_, draft.section, heading = ("", "", *path)
                 draft.heading = draft.heading or heading
             yield from drafts
         elif isinstance(node, dict):
             yield from _tables_in_mapping(node, path, others)
         else:
-            yield from (draft for item in node for draft in _tables(item, (*path, *path[-1:]) or ("",), others))
+            for item in node:  # An item has no name of its own, so it takes that of its list.
+                yield from _tables(item, (*path, path[-1] if path else ""), others)
     elif node:
         others.append(".".join(dict.fromkeys(filter(None, path))) or "a value")
 
@@ -85,7 +86,7 @@ def _read(node: dict[Any, Any] | list[Any]) -> list[Draft]:
     if all(map(_is_plain, node)):
         return [read_entries([_text(entry) for entry in node])]
     if all(isinstance(entry, list) and all(map(_is_plain, entry)) for entry in node):
-        return _sure([[_text(cell) for cell in entry] for entry in node], weights_unnamed=True)
+        return _undoubted([[_text(cell) for cell in entry] for entry in node], weights_unnamed=True)
     if all(_is_plain(entry) or _is_pair(entry) for entry in node):
         pairs = [pair for entry in node for pair in (entry.items() if isinstance(entry, dict) else [(entry, None)])]
         if len({key for key, _ in pairs}) > 1 or len(pairs) == 1:
@@ -102,21 +103,18 @@ def _keyed(pairs: list[tuple[Any, Any]]) -> list[Draft]:
     """Entries under their ranges, or weights under their entries."""
     if all(parse_range(_text(key)) for key, _ in pairs):
         if all(_is_plain(value) for _, value in pairs):
-            return _sure([["Roll", "Result"], *([_text(key), _text(value)] for key, value in pairs)])
+            return _undoubted([["Roll", "Result"], *([_text(key), _text(value)] for key, value in pairs)])
         return _records([{"Roll": key, **(value if isinstance(value, dict) else {"": value})} for key, value in pairs])
     weights = [value for _, value in pairs if value is not None]
-    if (
-        len(pairs) > 1
-        and weights
-        and all(_is_plain(one) and headers.parse_weight(_text(one)) is not None for one in weights)
-    ):
-        drafts = _sure([["Weight", "Result"], *([_text(value) or "1", _text(key)] for key, value in pairs)])
+    if len(pairs) > 1 and weights and all(map(_is_a_weight, weights)):
+        drafts = _undoubted([["Weight", "Result"], *([_text(value) or "1", _text(key)] for key, value in pairs)])
         drafts[0].notes.append("The numbers were taken as weights.")
         return drafts
     return []
 
 
 def _records(entries: list[Any]) -> list[Draft]:
+    """Reads a list of mappings as a grid with a column for each key."""
     records = [entry for entry in entries if isinstance(entry, dict)]
     keys = list(dict.fromkeys(key for record in records for key in record))
     require_few_pieces(len(keys) * len(entries))
@@ -129,7 +127,7 @@ def _records(entries: list[Any]) -> list[Draft]:
         return []
     if len(keys) == 1:
         return [read_entries([row[0] or "" for row in cells])]
-    return _sure([[_text(key) for key in keys], *([cell or "" for cell in row] for row in cells)])
+    return _undoubted([[_text(key) for key in keys], *([cell or "" for cell in row] for row in cells)])
 
 
 def _cell(key: object, value: Any) -> str | None:
@@ -139,7 +137,8 @@ def _cell(key: object, value: Any) -> str | None:
     return _text(value) if _is_plain(value) else None
 
 
-def _sure(cells: Cells, *, weights_unnamed: bool = False) -> list[Draft]:
+def _undoubted(cells: Cells, *, weights_unnamed: bool = False) -> list[Draft]:
+    """The tables in these cells, or none if any may not be a random table."""
     drafts = read_grid(cells)
     is_weighted = weights_unnamed and any(row.weight != 1 for draft in drafts for row in draft.rows)
     return drafts if is_weighted or not any(draft.doubt for draft in drafts) else []
@@ -149,9 +148,13 @@ def _is_plain(value: object) -> bool:
     return not isinstance(value, dict | list)
 
 
+def _is_a_weight(value: object) -> bool:
+    return _is_plain(value) and headers.parse_weight(_text(value)) is not None
+
+
 def _is_pair(entry: object) -> bool:
     return isinstance(entry, dict) and len(entry) == 1 and all(map(_is_plain, entry.values()))
 
 
 def _text(value: object) -> str:
-    return "" if value is None else one_line(scrub(str(value)))
+    return "" if value is None else cleaned(str(value))

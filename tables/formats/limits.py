@@ -3,7 +3,7 @@
 from rolls.core.errors import OverLimit
 from rolls.core.limits import MAX_UPLOAD_BYTES
 
-MAX_PIECES = 300_000  # lines or cells in one file: these, not its bytes, decide how long reading takes
+MAX_PIECES = 300_000  # The lines or cells in a file, and not its bytes, decide how long reading takes.
 MAX_TABLES = 5_000
 
 
@@ -13,6 +13,6 @@ def require_few_pieces(count: int, kind: str = "lines or cells", limit: int = MA
 
 
 def require_little_text(size: int) -> None:
-    """A small file can repeat one long cell any number of times."""
+    """Limits the text that is made from a file, since a small one can repeat a long cell any number of times."""
     if size > MAX_UPLOAD_BYTES:
         raise OverLimit(f"It has more than {MAX_UPLOAD_BYTES // 2**20} MB of text.", "Split it into smaller files.")

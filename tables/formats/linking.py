@@ -45,7 +45,10 @@ def _index(names: Iterable[tuple[str, list[str]]]) -> dict[str, str]:
 
 
 def _loosely(name: str) -> str:
-    return f"\0{_WORD_TABLE.sub('', slug(name)) or name}" if len(name) < 90 else name  # a slug is cut short
+    """The name without case, punctuation or the word "table". The \\0 keeps it apart from names as they are written."""
+    if len(name) >= 90:  # Its slug would be cut short, and might then match another name.
+        return name
+    return f"\0{_WORD_TABLE.sub('', slug(name)) or name}"
 
 
 def _find(keys: Sequence[str], indexes: Sequence[Mapping[str, str]]) -> str:
@@ -56,7 +59,7 @@ def _find(keys: Sequence[str], indexes: Sequence[Mapping[str, str]]) -> str:
 def _loops(onward: Mapping[str, list[str]]) -> set[tuple[str, str]]:
     """The links that close a cycle, which could not be saved."""
     closing: set[tuple[str, str]] = set()
-    done: set[str] = {""}
+    done: set[str] = {""}  # A link that found no table leads to "".
     for first in onward:
         path = {} if first in done else {first: iter(onward[first])}
         while path:
@@ -72,6 +75,7 @@ def _loops(onward: Mapping[str, list[str]]) -> set[tuple[str, str]]:
 
 
 def _reference(draft: Draft, targets: Mapping[str, str], loops: set[tuple[str, str]], link: Link) -> str:
+    """What a link becomes: a reference, `again` if it leads to its own table, or else its name."""
     target, name = targets.get(str(link), ""), shorten(link.name, 100)
     if link.target == Target.NOTHING:
         draft.notes.append(f"Rollbook cannot do “{name}”, so it stays text.")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from tables.formats.dialects import from_obsidian
-from tables.formats.entries import PLACEHOLDER, Link, roll, unsupported
+from tables.formats.entries import PLACEHOLDER, Link, holds_a_link, roll, unsupported
 from tables.formats.limits import require_few_pieces
 from tables.formats.mentions import page_link
 from tables.formats.source import one_line, scrub
@@ -76,8 +76,10 @@ def markdown_text(markdown: str, note: str = "") -> str:
     for token in tokens:
         if token.type == "link_open":
             address, label_starts = str(token.attrs["href"]), len(pieces)
-        elif token.type == "link_close" and not re.search("[\x02{]", label := "".join(pieces[label_starts:])):
-            pieces[label_starts:] = [page_link(label, address)]
+        elif token.type == "link_close":
+            label = "".join(pieces[label_starts:])
+            if "{" not in label and not holds_a_link(label):
+                pieces[label_starts:] = [page_link(label, address)]
         else:
             pieces.append(_token_text(token, note))
     return one_line("".join(pieces))
@@ -103,9 +105,11 @@ def _rolled(command: str, note: str) -> str:
 
 
 def html_text(markup: str) -> str:
-    if "<" in markup:
-        markup = with_only_tags((), markup)
-    return one_line(scrub(html.unescape(markup)))
+    return one_line(without_tags(markup))
+
+
+def without_tags(markup: str) -> str:
+    return scrub(html.unescape(with_only_tags((), markup) if "<" in markup else markup))
 
 
 def with_only_tags(names: Collection[str], markup: str) -> str:
@@ -124,7 +128,7 @@ def with_only_tags(names: Collection[str], markup: str) -> str:
 
 
 def _without_unseen(markup: str) -> str:
-    """Without comments, scripts and styles. One that is never closed is left as it is."""
+    """Removes comments, scripts and styles. One that is never closed is left as it is."""
     pieces, done = [], 0
     opened: re.Match[str] | None = None
     for mark in _UNSEEN.finditer(markup):

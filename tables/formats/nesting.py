@@ -17,9 +17,9 @@ def with_sub_tables(parent: Draft, rows: list[Row]) -> list[Draft]:
         if not row.range:
             return []
         inner = under[-1] if under else []
-        if (inner and follows(inner[-1].range or (0, 0), row.range)) or (own and not inner and start(row.range) == 1):
+        if _goes_on(inner, row) or (own and not inner and start(row.range) == 1):
             inner.append(row)
-        elif not own or follows(own[-1].range or (0, 0), row.range):
+        elif not own or _goes_on(own, row):
             own.append(row)
             under.append([])
         else:
@@ -38,3 +38,7 @@ def with_sub_tables(parent: Draft, rows: list[Row]) -> list[Draft]:
             row = row._replace(cells=(f"{row.cells[0]}: {Link(sub_table.heading, sub_table.keys)}", *row.cells[1:]))
         parent.rows.append(row)
     return [parent, *tables[1:]]
+
+
+def _goes_on(rows: list[Row], row: Row) -> bool:
+    return bool(rows and rows[-1].range and row.range and follows(rows[-1].range, row.range))

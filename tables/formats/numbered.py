@@ -9,7 +9,16 @@ from rolls.core.text import shorten
 from tables.engine.table import Range, Row
 from tables.formats.dice import find_die, fits, names_a_die
 from tables.formats.draft import Draft
-from tables.formats.ranges import Numbered, end, follows, mostly_consecutive, split_range, start, tile
+from tables.formats.ranges import (
+    Numbered,
+    any_is_wide,
+    are_gapless,
+    end,
+    follows,
+    mostly_consecutive,
+    split_range,
+    start,
+)
 from tables.formats.remarks import COPY_EACH_COLUMN, note_rows_within_rows
 from tables.formats.wrapping import awaits_a_number, unwrap
 
@@ -74,15 +83,15 @@ def _one_a_line(lines: Sequence[str]) -> Sequence[str]:
     parts = [part.rstrip(",;") for index in where for part in _NEXT_ENTRY.split(lines[index], maxsplit=100)]
     entries = [(number.range, part) for part in parts if (number := split_range(part)) and number.text]
     ranges = [span for span, _ in entries]
-    fewest = 4 if all(low == high for low, high in ranges) else 2
-    if len(entries) < max(len(parts), fewest) or not tile(ranges):
+    fewest = 4 if not any_is_wide(ranges) else 2
+    if len(entries) < max(len(parts), fewest) or not are_gapless(ranges):
         return lines
     in_order = [part for _, part in sorted(entries, key=lambda entry: start(entry[0]))]
     return [*lines[: where[0]], *in_order, *lines[where[-1] + 1 :]]
 
 
 def _fill_their_die(above: Sequence[str], ranges: list[Range]) -> bool:
-    return tile(ranges) and any(fits(die, ranges) for die in map(find_die, above[-3:]) if die)
+    return are_gapless(ranges) and any(fits(die, ranges) for die in map(find_die, above[-3:]) if die)
 
 
 def _numbered(lines: Sequence[str]) -> dict[int, Numbered]:
@@ -90,15 +99,16 @@ def _numbered(lines: Sequence[str]) -> dict[int, Numbered]:
     # In "1 - 5 goblins", "2 - A bear", the dash is punctuation.
     dashed = {index: parts for index in found if (parts := _NUMBER_THEN_DASH.fullmatch(lines[index]))}
     if any(not parts[2][:1].isdigit() for parts in dashed.values()) and len(dashed) == len(found):
-        return {index: Numbered((int(parts[1]),) * 2, parts[2], marked=True) for index, parts in dashed.items()}
+        return {index: Numbered((int(parts[1]),) * 2, parts[2], is_set_off=True) for index, parts in dashed.items()}
     return found
 
 
 def _reads_as_prose(number: Numbered) -> bool:
-    return not number.marked and number.text[:1].islower()
+    return not number.is_set_off and number.text[:1].islower()
 
 
 def _are_ranges(numbers: list[Numbered], line_count: int, die_is_named: bool) -> bool:
+    """Whether the numbers that start these lines are a table's ranges, and not amounts such as "3 wolves"."""
     if len(numbers) * 3 < line_count and not _start_a_table(numbers, die_is_named):
         return False
     if die_is_named and numbers and (len(numbers) == line_count - 1 or not all(map(_reads_as_prose, numbers))):
@@ -107,15 +117,20 @@ def _are_ranges(numbers: list[Numbered], line_count: int, die_is_named: bool) ->
         return False
     ranges = [number.range for number in numbers]
     firm = [number.range for number in numbers if not _reads_as_prose(number)]
-    all_spans = len(ranges) > 1 and len(ranges) >= line_count - 1 and all(low != high for low, high in firm or [(0, 0)])
-    return mostly_consecutive(ranges) or mostly_consecutive(firm) or (all_spans and firm == sorted(ranges, key=start))
+    if mostly_consecutive(ranges) or mostly_consecutive(firm):
+        return True
+    # Ranges with gaps between them still make a table, if every line has one, and they ascend and are all wide.
+    all_wide = all(low != high for low, high in ranges)
+    return len(ranges) >= max(2, line_count - 1) and all_wide and firm == sorted(ranges, key=start)
 
 
 def _start_a_table(numbers: list[Numbered], die_is_named: bool) -> bool:
     """A few numbers among many lines may only be how some entries of a plain list begin."""
-    if len(numbers) < (2 if die_is_named else 3) and not all(number.marked for number in numbers):
+    if len(numbers) < (2 if die_is_named else 3) and not all(number.is_set_off for number in numbers):
         return False
-    return any(number.marked for number in numbers) or min((start(number.range) for number in numbers), default=9) <= 3
+    return (
+        any(number.is_set_off for number in numbers) or min((start(number.range) for number in numbers), default=9) <= 3
+    )
 
 
 def _are_all_rows(lines: Sequence[str], numbered: dict[int, Numbered]) -> bool:
@@ -126,6 +141,7 @@ def _are_all_rows(lines: Sequence[str], numbered: dict[int, Numbered]) -> bool:
 
 
 def _runs(lines: Sequence[str], numbered: dict[int, Numbered]) -> tuple[list[str], list[list[_Entry]]]:
+    """The lines above the first row, and the entries of each table. A table ends where the numbers start over."""
     above: list[str] = []
     runs: list[list[_Entry]] = []
     numbers = list(numbered.values())
@@ -133,7 +149,8 @@ def _runs(lines: Sequence[str], numbered: dict[int, Numbered]) -> tuple[list[str
     all_rows = _are_all_rows(lines, numbered)
     for index, line in enumerate(lines):
         number = numbered.get(index)
-        seen += number is not None
+        if number:
+            seen += 1
         ahead = numbers[seen : seen + _LOOKAHEAD]
         if number is None or not (all_rows or _starts_a_row(number, runs[-1] if runs else [], ahead)):
             (runs[-1][-1].lines if runs else above).append(line)
@@ -145,8 +162,9 @@ def _runs(lines: Sequence[str], numbered: dict[int, Numbered]) -> tuple[list[str
 
 
 def _starts_a_row(number: Numbered, run: list[_Entry], ahead: list[Numbered]) -> bool:
+    """Whether a numbered line is a row, and not a wrapped line or a page number. `ahead` are the next such lines."""
     if not run:  # a title may begin with a number: "100 Trinkets"
-        return not ahead or start(ahead[0].range) > 1 or start(number.range) <= 1 or number.marked
+        return not ahead or start(ahead[0].range) > 1 or start(number.range) <= 1 or number.is_set_off
     if number.text and not any(run[-1].lines[:3]) and not (ahead and ahead[0].text):
         return False  # it is the text of a range that has a line to itself
     last = run[-1].range
@@ -155,9 +173,9 @@ def _starts_a_row(number: Numbered, run: list[_Entry], ahead: list[Numbered]) ->
     awaited = [later for later in ahead if follows(last, later.range)]
     if follows(last, number.range):
         rival = ahead[0] if ahead and awaited[:1] == ahead[:1] else None  # the next number would do as well
-        is_wrapped = _reads_as_prose(number) or (not number.marked and awaits_a_number(run[-1].lines[-1]))
+        is_wrapped = _reads_as_prose(number) or (not number.is_set_off and awaits_a_number(run[-1].lines[-1]))
         return not (rival and is_wrapped and not _reads_as_prose(rival))
-    if number.marked and not number.text[:1].islower():
+    if number.is_set_off and not number.text[:1].islower():
         return True
     if awaited and not _starts_over(number, run, ahead):
         nearby = [start(entry.range) for entry in run[-_LOOKAHEAD:]] + [start(later.range) for later in ahead]

@@ -12,11 +12,11 @@ from tables.engine.table import Row, Table
 from tables.engine.textform import format_text, parse_text
 from tables.formats import headers
 from tables.formats.columns import WEIGHT_LAST, cells_in, one_column
-from tables.formats.dice import DICE, bounds, find_die, fits, names_a_die, totals_of
+from tables.formats.dice import DICE, find_die, fits, lowest_total, names_a_die, totals_of
 from tables.formats.draft import Draft
 from tables.formats.grid import read_grid
 from tables.formats.numbered import read_numbered
-from tables.formats.ranges import follows, split_range, start, tile
+from tables.formats.ranges import are_gapless, follows, split_range, start
 from tables.formats.remarks import note_unmarked_list
 from tables.formats.source import LIGATURES, Source, one_line
 from tables.formats.wrapping import join_lines
@@ -36,7 +36,11 @@ def claims(source: Source) -> bool:
 
 
 def read(source: Source) -> list[Draft]:
-    drafts = read_own_form(source.text) or read_lines(source.text.split("\n"))
+    return read_text(source.text)
+
+
+def read_text(text: str) -> list[Draft]:
+    drafts = read_own_form(text) or read_lines(text.split("\n"))
     for draft in drafts:
         note_unmarked_list(draft)
     return drafts
@@ -53,22 +57,22 @@ def read_own_form(text: str) -> list[Draft]:
             return drafts
         table = parse_text(text)
         written = format_text(table)
-        if written.split() == text.split() and _is_own_form(table, to_the_space=written == text.strip()):
+        if written.split() == text.split() and _is_own_form(table, has_same_spacing=written == text.strip()):
             return [replace(Draft.of(table), has_own_links=False)]  # a GM may have typed it just so
     return []
 
 
-def _is_own_form(table: Table, *, to_the_space: bool) -> bool:
+def _is_own_form(table: Table, *, has_same_spacing: bool) -> bool:
     """A paste may happen to be valid text form, with a wrapped line or half a range taken for a row."""
     ranges = [row.range for row in table.rows if row.range]
     if ranges != sorted(ranges, key=start):
         return False
     if table.columns or "\\" in format_text(table):
         return True
-    if not table.dice or to_the_space:
+    if not table.dice or has_same_spacing:
         return bool(table.dice)
     punctuated = all(row.cells[0][0] in "-–—.…:=" for row in table.rows)
-    return tile(ranges) and fits(table.dice, ranges) and not punctuated
+    return are_gapless(ranges) and fits(table.dice, ranges) and not punctuated
 
 
 def read_lines(written: Sequence[str]) -> list[Draft]:
@@ -76,9 +80,10 @@ def read_lines(written: Sequence[str]) -> list[Draft]:
     lines = list(map(one_line, spaced))
     drafts: list[Draft] = []
     for section in _sections(lines):
-        drafts += read_grid(cells_in(spaced[section])) or _read_section(
-            list(map(one_line, one_column(spaced[section])))
-        )
+        if cells := cells_in(spaced[section]):
+            drafts += read_grid(cells)
+        else:
+            drafts += _read_section(list(map(one_line, one_column(spaced[section]))))
     return drafts
 
 
@@ -86,7 +91,7 @@ def _sections(lines: list[str]) -> list[slice]:
     """Cuts the text before each heading that comes after some rows."""
     filled = [index for index, line in enumerate(lines) if line]
     cuts = [0]
-    rows = 0
+    rows = 0  # since the last cut
     is_numbered = False
     for position, index in enumerate(filled):
         after_blank = index == 0 or not lines[index - 1]
@@ -100,7 +105,7 @@ def _sections(lines: list[str]) -> list[slice]:
             rows += 1
         elif rows > 1 or (rows and before):
             title_above = not after_blank and index > 1 and not lines[index - 2] and not split_range(lines[index - 1])
-            cuts.append(index - title_above)
+            cuts.append(index - 1 if title_above else index)
             rows, is_numbered = 0, False
     return [slice(first, last) for first, last in pairwise([*cuts, len(lines)])]
 
@@ -119,7 +124,7 @@ def _is_heading(line: str, after_blank: bool, following: list[str]) -> bool:
         return False
     if die := find_die(line):
         number = next(filter(None, map(split_range, following[:2])), None)
-        if number and start(number.range) == (bounds(die) or (1,))[0] and (after_blank or DICE.match(line)):
+        if number and start(number.range) == lowest_total(die) and (after_blank or DICE.match(line)):
             return True
     if after_blank and len(following) > 1 and all(map(WEIGHT_LAST.fullmatch, following[:2])):
         return not WEIGHT_LAST.fullmatch(line)
@@ -130,7 +135,7 @@ def _stands_over_a_list(lines: list[str]) -> bool:
     """Whether the first line is set off from bare entries, by capitals or by a blank line."""
     title, *below = lines
     is_apart = below[:1] == [""]
-    entries = below[is_apart:][:3]
+    entries = below[1:4] if is_apart else below[:3]
     if len(entries) < 3 or len(title) > 60 or not all(entries) or any(map(split_range, [title, *entries])):
         return False
     in_capitals = title.isupper() and len(title) > 3 and not any(map(str.isupper, entries))  # not "NPC"
@@ -180,8 +185,8 @@ def _read_list(section: list[str]) -> Draft:
 
 def read_entries(entries: list[str]) -> Draft:
     """A list whose entries are known, though each may start with its range or end with its weight."""
-    numbers = [number for number in map(split_range, entries) if number and number.marked and number.text]
-    if len(numbers) == len(entries) > 1 and tile([number.range for number in numbers]):
+    numbers = [number for number in map(split_range, entries) if number and number.is_set_off and number.text]
+    if len(numbers) == len(entries) > 1 and are_gapless([number.range for number in numbers]):
         return Draft(rows=[Row((number.text,), range=number.range) for number in numbers])
     return Draft(rows=[_weighted(entry) for entry in entries])
 
@@ -194,17 +199,19 @@ def _letters_as_bullets(lines: list[str]) -> list[str]:
 
 
 def _has_title(section: list[str], lines: list[str]) -> bool:
+    """`lines` are those of the section that are not blank."""
     first = lines[0]
     if _BULLET.match(first):
         return False
     if (die := find_die(first)) and ((totals_of(die, len(lines) - 1) and _is_label(first)) or DICE.fullmatch(first)):
         return True
-    after = section[section.index(first) + 1 :][:3]
-    set_apart = len(after) == 3 and not after[0] and all(after[1:])
-    labelled = _DIE_AS_A_LABEL.search(first) and (names_a_die(first) or not DICE.match(first))
-    return bool(_HEADING.match(first) or first.endswith(":") or _BULLET.match(lines[1]) or set_apart or labelled) or (
-        headers.names_results(first) or _stands_over_a_list(section[section.index(first) :][:5])
-    )
+    if _HEADING.match(first) or first.endswith(":") or headers.names_results(first) or _BULLET.match(lines[1]):
+        return True
+    if _DIE_AS_A_LABEL.search(first) and (names_a_die(first) or not DICE.match(first)):
+        return True
+    top = section[section.index(first) :][:5]
+    is_set_apart = len(top) > 3 and not top[1] and all(top[2:4])
+    return is_set_apart or _stands_over_a_list(top)
 
 
 def _bulleted(lines: list[str], draft: Draft) -> list[str]:

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from rolls.core.limits import MAX_TOTAL
 from tables.engine.ranges import read_total
-from tables.engine.table import Range
+from tables.engine.table import Range, Row
+
+TWO_FACES = re.compile("([1-6])[-–,.:/ ]([1-6])")  # Some books number a d66 as 1-1, 1-2 and so on.
 
 _DASHES = str.maketrans("‐‑‒–—―−－", "--------")
 _NUMBER = r"[-+]?[0-9]{1,16}"
@@ -36,7 +38,7 @@ class Numbered(NamedTuple):
 
     range: Range
     text: str
-    marked: bool  # punctuation or a span sets the number off, so it is hardly the start of a sentence
+    is_set_off: bool  # It is a span or has punctuation after it, so it is hardly the start of a sentence.
 
 
 @lru_cache(maxsize=2**14)
@@ -48,17 +50,19 @@ def _short_range(cell: str) -> Range | None:
 
 
 def parse_range(cell: str) -> Range | None:
+    """The range, if the cell holds one and nothing else."""
     return _short_range(cell) if len(cell) <= 40 else None
 
 
 def split_range(line: str) -> Numbered | None:
+    """The range that a line starts with, and the text after it."""
     if listed := _listed(line):
         return listed
-    start = line[:60].translate(_DASHES)
-    if (found := _LINE.match(start)) and (span := _range_of(found)):
+    opening = line[:60].translate(_DASHES)
+    if (found := _LINE.match(opening)) and (span := _range_of(found)):
         return Numbered(span, line[found.end() :].strip(), bool(found["mark"] or found["high"]))
-    if found := _DASH_THEN_WORD.match(start):
-        return Numbered((int(found[1]), int(found[1])), line[found.end() :], marked=True)
+    if found := _DASH_THEN_WORD.match(opening):
+        return Numbered((int(found[1]), int(found[1])), line[found.end() :], is_set_off=True)
     return None
 
 
@@ -70,7 +74,7 @@ def _listed(line: str) -> Numbered | None:
     if any(before + 1 != after for before, after in pairwise(totals)):
         return None
     text = line[found.end() :].lstrip(".:) ")
-    return None if text[:1].islower() else Numbered((totals[0], totals[-1]), text, marked=True)
+    return None if text[:1].islower() else Numbered((totals[0], totals[-1]), text, is_set_off=True)
 
 
 def _range_of(found: re.Match[str]) -> Range | None:
@@ -97,19 +101,33 @@ def in_context(ranges: Sequence[Range]) -> list[Range]:
     settled = list(ranges)
     if sum(low is None for low, _ in settled) > 1:  # "1- Wolves", "2- Bears": the dash is punctuation
         settled = [(high if low is None else low, high) for low, high in settled]
-    if len(settled) > 1 and settled[0] == (100, 100) and settled[1][0] == 1 and settled[-1][1] == 99:
+    if len(settled) > 1 and settled[0] == (100, 100) and settled[1][0] == 1 and settled[-1][1] == 99:  # 00, 01 … 99
         settled[0] = (0, 0)
-    if len(settled) > 1 and settled[-1] == (0, 0) and settled[-2][1] in (9, 99):
+    if len(settled) > 1 and settled[-1] == (0, 0) and settled[-2][1] in (9, 99):  # 8, 9, 0
         settled[-1] = (end(settled[-2]) + 1,) * 2
     return settled
 
 
 def start(span: Range) -> int:
+    """The lowest total. Here and in `end`, an open range counts as the one total that it names."""
     return span[0] if span[0] is not None else span[1] or 0
 
 
 def end(span: Range) -> int:
     return span[1] if span[1] is not None else span[0] or 0
+
+
+def width(span: Range) -> int:
+    return end(span) - start(span) + 1
+
+
+def in_order(rows: Iterable[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: start(row.range or (0, 0)))
+
+
+def any_is_wide(ranges: Iterable[Range]) -> bool:
+    """Whether any holds more than one total. Steps and chapters are never numbered in that way."""
+    return any(low != high for low, high in ranges)
 
 
 def extent(ranges: Sequence[Range]) -> tuple[int, int]:
@@ -123,16 +141,20 @@ def follows(before: Range, after: Range) -> bool:
     return step == 1 or (step, last % 10) == (5, 6) or (step, last % 100) == (45, 66)
 
 
+def are_consecutive(ranges: Iterable[Range]) -> bool:
+    return all(follows(*pair) for pair in pairwise(ranges))
+
+
 def mostly_consecutive(ranges: Sequence[Range]) -> bool:
-    """A misprint or two is allowed, and so is counting down."""
+    """Whether at least half follow one another, upwards or downwards. The others may be misprints."""
     needed = max(1, len(ranges) // 2)
     orders = (ranges, ranges[::-1]) if len(ranges) > 3 else (ranges,)
     return any(sum(follows(*pair) for pair in pairwise(order)) >= needed for order in orders)
 
 
-def tile(ranges: Sequence[Range]) -> bool:
+def are_gapless(ranges: Sequence[Range]) -> bool:
     """Whether, in some order, they leave no gap and never overlap."""
-    return all(follows(*pair) for pair in pairwise(sorted(ranges, key=start)))
+    return are_consecutive(sorted(ranges, key=start))
 
 
 def ranges_in(cells: Iterable[str]) -> list[Range]:

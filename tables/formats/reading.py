@@ -15,7 +15,7 @@ from tables.formats.linking import link_tables
 from tables.formats.process import Progress, read_apart
 from tables.formats.registry import read_source
 from tables.formats.results import Reading
-from tables.formats.source import WHAT_IS_READ, Source, naming, one_line, scrub, stem_of
+from tables.formats.source import WHAT_IS_READ, Source, one_line, refusals_in, scrub, stem_of
 
 _LARGEST_READ_HERE = 2**18  # bytes; above this, a single step of reading could keep a roll waiting
 _LONGEST_CHOICE_OF_PAGES = 5_000  # characters, which is enough to name each page by itself
@@ -74,7 +74,7 @@ def _link_and_finish(read: list[_File], reading: Reading, options: Options) -> N
     unlinked = {draft.id: draft for drafts in copies for draft in drafts}
     for file in read:
         for draft in file.drafts:
-            with naming(file.name), naming(draft.id if len(file.drafts) > 1 else ""):
+            with refusals_in(file.name), refusals_in(draft.id if len(file.drafts) > 1 else ""):
                 if (copy := unlinked.get(draft.id)) and copy.rows != draft.rows:
                     reading.unlinked.append(finish(copy, roll_dice_in_text=rolling))
                 reading.tables.append(finish(draft, roll_dice_in_text=rolling))
@@ -96,7 +96,7 @@ def _tag_large_sets(read: list[_File]) -> None:
 
 def _sources(name: str, data: bytes) -> Iterator[Source]:
     source = Source(name, data)
-    with naming(name):
+    with refusals_in(name):
         limit = MAX_PDF_BYTES if source.is_pdf else MAX_UPLOAD_BYTES
         if len(data) > limit:
             raise TooLarge(f"It is larger than {limit // 2**20} MB.", "Split it into smaller files.")
@@ -109,7 +109,7 @@ def _sources(name: str, data: bytes) -> Iterator[Source]:
 
 
 def _read(source: Source, options: Options) -> _File:
-    with naming(source.name):
+    with refusals_in(source.name):
         if not source.data or source.data.isspace():
             raise Refusal("It is empty.")
         if source.is_pdf or unpacked_size(source.data) > _LARGEST_READ_HERE:

@@ -8,7 +8,7 @@ from tables.engine.table import Range, Row
 from tables.formats.dice import fits, named_die
 from tables.formats.draft import Draft
 from tables.formats.entries import PLACEHOLDER, replace_links
-from tables.formats.ranges import end, parse_range, start, tile, write_range
+from tables.formats.ranges import are_gapless, end, parse_range, start, write_range
 
 COPY_EACH_COLUMN = "If the page has columns, copy one column at a time."
 
@@ -72,12 +72,12 @@ def _of_another_table(draft: Draft, inner: list[tuple[Row, Range, bool]]) -> lis
     """Inner rows that count up from 1 by themselves."""
     firm = [(row, span) for row, span, has_capital in inner if has_capital]
     ranges = [span for _, span in firm]
-    return firm if len(firm) >= max(2, len(draft.rows) // 2) and start(ranges[0]) == 1 and tile(ranges) else []
+    return firm if len(firm) >= max(2, len(draft.rows) // 2) and start(ranges[0]) == 1 and are_gapless(ranges) else []
 
 
 def _missing_from(draft: Draft, inner: list[tuple[Row, Range, bool]]) -> list[tuple[Row, Range]]:
     """Inner rows that take up where other rows end."""
-    if not inner or ((die := named_die(draft)) and fits(die, draft.ranges) and tile(draft.ranges)):
+    if not inner or ((die := named_die(draft)) and fits(die, draft.ranges) and are_gapless(draft.ranges)):
         return []
     starts = set(map(start, draft.ranges))
     ends = set(map(end, draft.ranges))

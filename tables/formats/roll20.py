@@ -12,7 +12,7 @@ from tables.formats.entries import Link, roll, unsupported
 from tables.formats.headers import parse_weight
 from tables.formats.markup import html_text
 from tables.formats.naming import title_from_name
-from tables.formats.source import Source, naming, one_line, scrub
+from tables.formats.source import Source, cleaned, one_line, refusals_in
 
 _COMMAND = re.compile(r"^[ \t]*+!import-table(-item)? +--", re.MULTILINE | re.IGNORECASE)
 ESCAPES = {"[": "<%%91%%>", "]": "<%%93%%>", "--": "<%%-%%>", " --": "[TABLEEXPORT:ESCAPE]"}
@@ -30,9 +30,10 @@ def read(source: Source) -> list[Draft]:
         if command := _COMMAND.match(line):
             name, *fields = line[command.end() :].split(" --")
             name = name.strip()
-            draft = drafts.get(name.casefold()) or drafts.setdefault(name.casefold(), _open_draft(_unescaped(name)))
-            with naming(f"Line {number}"):
-                _apply_command(draft, fields, is_item=bool(command[1]))
+            if name.casefold() not in drafts:
+                drafts[name.casefold()] = _open_draft(_unescaped(name))
+            with refusals_in(f"Line {number}"):
+                _apply_command(drafts[name.casefold()], fields, is_item=bool(command[1]))
         elif line:
             source.notes.append(f"Passed over line {number}, which is not a table's command: “{shorten(line)}”.")
     return list(drafts.values())
@@ -49,28 +50,26 @@ def _apply_command(draft: Draft, fields: list[str], *, is_item: bool) -> None:
         draft.details["players_may_use"] = "show" in map(str.lower, fields)
         return
     # The text may hold " --" itself, so the weight and the picture are counted from the end.
-    at = next(
-        (at for at in (len(fields) - 2, len(fields) - 1) if at > 0 and parse_weight(fields[at].strip()) is not None), 0
-    )
-    if not at and any(fields[1:2]):
+    weights = {at: parse_weight(fields[at].strip()) for at in (len(fields) - 2, len(fields) - 1) if at > 0}
+    text_ends, weight = next(((at, weight) for at, weight in weights.items() if weight is not None), (1, None))
+    if weight is None and any(fields[1:2]):
         raise Refusal(f"The weight “{shorten(fields[1])}” is not a number above 0.", "Correct it.")
-    text = _unescaped(" --".join(fields[: at or 1]))
-    weight = parse_weight(fields[at].strip()) if at else 1
-    draft.rows.append(
-        Row((_INLINE.sub(_inline, html_text(text) if "</" in text or "<br" in text else text),), weight or 0)
-    )
-    if any(fields[(at or 1) + 1 :]):
+    text = _unescaped(" --".join(fields[:text_ends]))
+    if "</" in text or "<br" in text:
+        text = html_text(text)
+    draft.rows.append(Row((_INLINE.sub(_inline, text),), 1 if weight is None else weight))
+    if any(fields[text_ends + 1 :]):
         draft.notes.append("The pictures were left out.")
 
 
 def _unescaped(text: str) -> str:
     for plain, escaped in ESCAPES.items():
         text = text.replace(escaped, plain)
-    return one_line(scrub(_CHARACTER_CODE.sub(lambda found: chr(int(found[1] or found[2])), text)))
+    return cleaned(_CHARACTER_CODE.sub(lambda found: chr(int(found[1] or found[2])), text))
 
 
 def _inline(found: re.Match[str]) -> str:
     times, table, dice = found.groups()
-    return (
-        str(Link(table, [table], int(times or 1) or 1)) if table else roll(from_roll20(dice)) or unsupported(found[0])
-    )
+    if table:
+        return str(Link(table, [table], int(times or 1) or 1))
+    return roll(from_roll20(dice)) or unsupported(found[0])

@@ -17,7 +17,10 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 def _text(value: object) -> object:
-    return "" if value is None else scrub(str(value)) if isinstance(value, str | int | float) else value
+    """Anything but text, a number or null is left for pydantic to refuse."""
+    if value is None:
+        return ""
+    return scrub(str(value)) if isinstance(value, str | int | float) else value
 
 
 Text = Annotated[str, BeforeValidator(_text)]

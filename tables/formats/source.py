@@ -26,6 +26,7 @@ _ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
     *("mac-roman", "koi8-r", "cp866", "cp932", "shift_jis", "euc-jp", "gb18030", "big5", "cp949", "euc-kr"),
 )
+_UNMISTAKABLE_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]{0,20}m")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff]")
 _INVISIBLE = re.compile("\xad\n(?=[^\\W\\d])|[\ufeff\u200b\xad]")
@@ -37,12 +38,16 @@ _JSON_START = re.compile(r'\s*+(?:\{\s*+["}]|\[\s*+(?:\{\s*+"|"))')
 
 
 def scrub(text: str) -> str:
-    """Without the control and invisible characters that copying leaves behind."""
+    """Removes the control and invisible characters that copying leaves behind."""
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", _CONTROL.sub("", _TERMINAL_COLOUR.sub("", text))))
 
 
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def cleaned(text: str) -> str:
+    return one_line(scrub(text))
 
 
 def _path(name: str) -> PureWindowsPath:
@@ -51,17 +56,18 @@ def _path(name: str) -> PureWindowsPath:
 
 def stem_of(name: str) -> str:
     """A file's name without its folders and its suffix."""
-    return one_line(scrub(_path(name).stem))
+    return cleaned(_path(name).stem)
 
 
 def _likeliest_encoding(data: bytes) -> str | None:
     """One accent is too little for the detector to go on, so the commonest encoding gets a head start.
 
-    That shrinks fast as the file uses more characters beyond ASCII: 17 times the score for one, and 3 times for two.
+    The head start shrinks as the file uses more characters beyond ASCII: the score counts 17 times with one of them,
+    and 3 times with two. The result is None if the file is not text.
     """
     import chardet
 
-    data = re.sub(_TERMINAL_COLOUR.pattern.encode(), b"", data)  # they would make it look binary
+    data = re.sub(_TERMINAL_COLOUR.pattern.encode(), b"", data)  # They would make it look binary.
     guesses = chardet.detect_all(
         data, ignore_threshold=True, max_bytes=len(data), include_encodings=_ENCODINGS, prefer_superset=True
     )
@@ -71,7 +77,7 @@ def _likeliest_encoding(data: bytes) -> str | None:
 
 
 @contextmanager
-def naming(place: str) -> Iterator[None]:
+def refusals_in(place: str) -> Iterator[None]:
     """Puts the file, sheet or row in front of a refusal."""
     try:
         yield
@@ -104,14 +110,13 @@ class Source:
 
     @cached_property
     def _decoded(self) -> str:
-        encoding = _likeliest_encoding(self.data)
-        text = re.sub("\r\n?", "\n", self.data.decode(encoding or "ascii", errors="replace"))
-        if not encoding or _CONTROL.subn("", _TERMINAL_COLOUR.sub("", text))[1] > 2 + len(text) // 50:
+        if not (encoding := _likeliest_encoding(self.data)):
             raise Refusal("It is not text, or not in a known encoding.", f"Save it as UTF-8. {WHAT_IS_READ}")
         is_ascii = self.data.isascii() and b"\0" not in self.data
-        if not is_ascii and encoding.lower() not in ("utf-8", "utf-8-sig", "utf-16", "utf-32"):  # these are no guess
+        if not is_ascii and encoding.lower() not in _UNMISTAKABLE_ENCODINGS:
             self.notes.append(f"Read as {encoding}. If letters look wrong, save the file as UTF-8.")
-        fenced = _FENCED.fullmatch(text)
+        text = re.sub("\r\n?", "\n", self.data.decode(encoding, errors="replace"))
+        fenced = _FENCED.fullmatch(text)  # A chat puts what is copied from it in a block of code.
         return fenced[1] if fenced and "\n```" not in fenced[1] else text
 
     @cached_property

@@ -12,7 +12,7 @@ from tables.formats.draft import Draft
 from tables.formats.limits import require_few_pieces, require_little_text
 from tables.formats.markup import with_only_tags
 from tables.formats.ranges import parse_range, split_range
-from tables.formats.source import Source, one_line, scrub
+from tables.formats.source import Source, cleaned
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCKS = (*_HEADINGS, "p", "pre", "ol", "ul", "table")
@@ -54,10 +54,11 @@ def _outermost(parent: Any) -> Iterator[Any]:
 
 
 def _is_a_frame(element: Any) -> bool:
+    """Whether it holds tables, and has fewer than two numbered rows of its own."""
     if element.find(".//table") is None:
         return False
     first_cells = element.xpath("tr/*[1]")
-    return sum(not len(cell.findall(".//table")) and bool(parse_range(_words(cell))) for cell in first_cells) < 2
+    return len([cell for cell in first_cells if cell.find(".//table") is None and parse_range(_words(cell))]) < 2
 
 
 def _block(block: Any, document: Document) -> None:
@@ -130,7 +131,7 @@ def _number(element: Any, attribute: str) -> int:
 
 
 def _words(element: Any) -> str:
-    return one_line(scrub("".join(element.itertext())))
+    return cleaned("".join(element.itertext()))
 
 
 def _lines(element: Any) -> list[str]:
@@ -138,4 +139,4 @@ def _lines(element: Any) -> list[str]:
         parts = "".join(element.itertext()).split("\n")
     else:
         parts = [element.text or "", *(_words(child) + (child.tail or "") for child in element)]
-    return [line for part in parts if (line := one_line(scrub(part)))]
+    return [line for part in parts if (line := cleaned(part))]

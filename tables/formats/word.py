@@ -30,7 +30,7 @@ def read(source: Source) -> list[Draft]:
         return drafts
     # Nothing but paragraphs: a list that was typed, one entry a line.
     lines = re.split("</(?:p|h[1-6])>|<br />", re.sub("<h[1-6]>", "# ", html))
-    return plain.read(Source(source.name, "\n".join(map(html_text, lines)).encode()))
+    return plain.read_text("\n".join(map(html_text, lines)))
 
 
 def _as_html(data: bytes) -> str:

@@ -12,7 +12,7 @@ from tables.formats import delimited, office, webpage
 from tables.formats.cells import Cells
 from tables.formats.draft import Draft
 from tables.formats.limits import MAX_PIECES, require_few_pieces, require_little_text
-from tables.formats.source import Source, naming, scrub
+from tables.formats.source import Source, refusals_in, scrub
 
 _NOTES = re.compile(r"notes?|read ?me|about|info|instructions|cover|contents|index|credits|licen[cs]e", re.IGNORECASE)
 _FORMULA = re.compile(rb"[<:]f[\s/>]")
@@ -31,7 +31,7 @@ def read(source: Source) -> list[Draft]:
         return webpage.read(source) if "<table" in source.text.lower() else delimited.read(source)
     drafts: list[Draft] = []
     for name, rows in _sheets(source.data).items():
-        with naming(f"Sheet “{name}”"):
+        with refusals_in(f"Sheet “{name}”"):
             found = delimited.read_sheet(rows, name)
         if _NOTES.fullmatch(name) and not any(draft.ranges for draft in found):
             source.notes.append(f"Passed over the sheet “{name}”: it holds notes. To import it, rename it.")

@@ -1,6 +1,5 @@
 """What the generators' languages share: named lists, brackets within brackets, choices and variables."""
 
-import html
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
@@ -12,14 +11,11 @@ from rolls.core.text import shorten
 from tables.engine.parts import can_be_blank
 from tables.engine.table import Row
 from tables.engine.template import parse_template
-from tables.formats.dice import plain_die
 from tables.formats.draft import Draft
-from tables.formats.entries import Link, Target, links_in, replace_links, unsupported
+from tables.formats.entries import LINK_PATTERN, Link, Target, links_in, replace_links, unsupported
 from tables.formats.limits import MAX_TABLES, require_few_pieces, require_little_text
-from tables.formats.markup import with_only_tags
 from tables.formats.naming import title_from_name
-from tables.formats.ranges import end, start
-from tables.formats.source import scrub
+from tables.formats.ranges import width
 
 _BRACKET = re.compile(r"\\.|[\[\]{}]")
 _OPENERS = {"]": "[", "}": "{"}
@@ -27,7 +23,7 @@ _MOST_BRACKETS = 100_000
 _OPPOSITES = {">": "<=", "<": ">=", "<>": "=", "!=": "="}
 _DEEPEST = 5
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
-_ARTICLE = re.compile("\x07([aA]) ?(?:\x02([^\x03]*)\x03)?")
+_ARTICLE = re.compile(f"\x07([aA]) ?({LINK_PATTERN})?")  # as `Grammar.article` marks it, and the draw after it
 
 
 def pieces(text: str) -> Iterator[tuple[str, str]]:
@@ -51,6 +47,7 @@ def pieces(text: str) -> Iterator[tuple[str, str]]:
 
 
 def whole(bracket: str, inside: str) -> str:
+    """A piece as it was written."""
     return bracket + inside + {"[": "]", "{": "}", "": ""}[bracket]
 
 
@@ -65,7 +62,7 @@ def split(text: str, separator: str) -> list[str]:
 
 
 @dataclass
-class Named:
+class NamedList:
     """A list as its file writes it."""
 
     name: str
@@ -79,18 +76,15 @@ class Named:
 class Grammar(ABC):
     """Turns lists into tables. A language says only how one entry is read."""
 
-    def __init__(self, lists: Sequence[Named]) -> None:
+    def __init__(self, lists: Sequence[NamedList]) -> None:
         require_few_pieces(len(lists), "lists", MAX_TABLES)
         require_few_pieces(sum(len(one.rows) for one in lists))
-        require_few_pieces(
-            sum(map("".join(row.cells[0] for one in lists for row in one.rows).count, "[{#")),
-            "brackets",
-            _MOST_BRACKETS,
-        )
+        everything = "".join(row.cells[0] for one in lists for row in one.rows)
+        require_few_pieces(sum(map(everything.count, "[{#")), "brackets", _MOST_BRACKETS)
         self._lists = {one.name: one for one in lists}
         self._any_case = {one.name.casefold(): one for one in reversed(lists)}
         self._blanks = {one.name: _blank_weights(one) for one in lists}
-        self._extra: dict[tuple[str, ...], Draft] = {}
+        self._extra: dict[tuple[str, ...], Draft] = {}  # the tables that `remember` has made
         self._current = Draft()
         self._depth = self._size_of_picks = 0
         self._keeps_blanks = True
@@ -124,8 +118,9 @@ class Grammar(ABC):
         return row._replace(cells=(re.sub(r"\s+", " ", text),))
 
     def part(self, text: str) -> str:
+        """Reads text as `read` does, unless it lies too deep within brackets."""
         if self._depth > _DEEPEST:
-            return self.cannot(text)
+            return self.unsupported(text)
         self._depth += 1
         template = self.read(text)
         self._depth -= 1
@@ -134,7 +129,7 @@ class Grammar(ABC):
     def note(self, note: str) -> None:
         self._current.notes.append(note)
 
-    def cannot(self, written: str) -> str:
+    def unsupported(self, written: str) -> str:
         return unsupported(self.plain(written))
 
     def plain(self, text: str) -> str:
@@ -146,6 +141,7 @@ class Grammar(ABC):
         return name.casefold() in self._any_case
 
     def draw(self, name: str, times: int | str = 1, options: str = "") -> str:
+        """A link to a list. A table cannot hold blank entries, so their chance becomes a pick around the link."""
         if not (one := self._lists.get(name) or self._any_case.get(name.casefold())):
             return str(Link(title_from_name(_CAMEL_HUMP.sub(" ", name)), [name], times, options=options))
         filled, blank = self._blanks[one.name]
@@ -202,7 +198,7 @@ class Grammar(ABC):
     def _with_articles(self, text: str) -> str:
         def settled(found: re.Match[str]) -> str:
             if found[2]:
-                return with_options(f"\x02{found[2]}\x03", "|a|cap" if found[1] == "A" else "|a") or found[0][1:]
+                return with_options(found[2], "|a|cap" if found[1] == "A" else "|a") or found[0][1:]
             following = text[found.end() : found.end() + 1]
             if not following.isalpha():
                 return f"{unsupported(found[1] + '(n)')} "
@@ -224,17 +220,6 @@ def with_options(template: str, options: str) -> str | None:
     return str(links[0]._replace(options="|".join(dict.fromkeys((links[0].options + options).split("|")))))
 
 
-def between(low: int, high: int) -> str:
-    """Dice that give each number from `low` to `high` the same chance."""
-    low, high = sorted((low, high))
-    return plain_die(high - low + 1) + (f"{low - 1:+}" if low != 1 else "")
-
-
-def without_tags(text: str) -> str:
-    """Generators show their results as HTML."""
-    return scrub(html.unescape(with_only_tags((), text))) if "<" in text or "&" in text else text
-
-
 def variable_name(name: str) -> str:
     return re.sub(r"\W", "_", name.strip())[:100] or "_"
 
@@ -249,11 +234,11 @@ def _key(name: str) -> str:
     return name.encode().hex()
 
 
-def _blank_weights(one: Named) -> tuple[float, float]:
+def _blank_weights(one: NamedList) -> tuple[float, float]:
     """The weight of the entries that have text, and of those that have none."""
     if one.draft.dice and not re.fullmatch("1?d[0-9]+", one.draft.dice):
         return 1, 0  # only on one die is a range as likely as it is wide
-    weights = [end(row.range) - start(row.range) + 1 if row.range else row.weight for row in one.rows]
+    weights = [width(row.range) if row.range else row.weight for row in one.rows]
     filled = sum(weight for weight, row in zip(weights, one.rows, strict=True) if row.cells[0].strip())
     blank = sum(weight for weight, row in zip(weights, one.rows, strict=True) if not row.cells[0].strip())
     return filled, blank

@@ -7,14 +7,15 @@ from rolls.core.text import shorten
 from tables.engine.table import Range, Row
 from tables.formats import plain
 from tables.formats.dialects import with_flat_dice
-from tables.formats.dice import bounds
+from tables.formats.dice import bounds, can_roll
 from tables.formats.draft import Draft
 from tables.formats.entries import roll
-from tables.formats.generators.grammar import Grammar, Named, pieces, split, whole, with_options, without_tags
+from tables.formats.generators.grammar import Grammar, NamedList, pieces, split, whole, with_options
 from tables.formats.headers import parse_weight
 from tables.formats.limits import require_little_text
+from tables.formats.markup import without_tags
 from tables.formats.naming import slug
-from tables.formats.ranges import end, parse_range, split_range, start
+from tables.formats.ranges import end, in_order, parse_range, split_range, start, width
 from tables.formats.source import Source, one_line
 
 _COMMAND = re.compile(
@@ -41,17 +42,17 @@ def claims(source: Source) -> bool:
     if not plain.claims(source) or not _TABLE.search(source.text):
         return False
     # A book may print "Table: Weather" too, over rows that start with ranges.
-    lines = list(_lines(source.text))
+    lines = _lines(source.text)
     is_bare = not any(split_range(line) or "|" in line for line in lines)
     starts_as_one = _COMMAND.fullmatch(lines[0]) and (is_bare or _SIGN.search(source.text))
     return bool(starts_as_one or re.search(r"\[(?:[@|]|![^\[])", source.text))
 
 
-def _lines(text: str) -> Iterator[str]:
-    """Without comments, and with each line that ends in & joined to the next."""
+def _lines(text: str) -> list[str]:
+    """The lines that are not comments. One that ends in & is joined to the next."""
     lines = map(one_line, text.split("\n"))
     kept = "\n".join(line for line in lines if line and not line.startswith((";", "#", "//")))
-    return iter(kept.replace("&\n", "").split("\n"))
+    return kept.replace("&\n", "").split("\n")
 
 
 def read(source: Source) -> list[Draft]:
@@ -65,7 +66,7 @@ def read(source: Source) -> list[Draft]:
         else:
             sections[-1][1].append(line)
     outside = [line for name, lines in sections if not name for line in lines]
-    tables: dict[str, Named] = {}
+    tables: dict[str, NamedList] = {}
     for name, lines in sections:
         if name.casefold() in tables:
             source.notes.append(f"Left out the earlier “{shorten(name)}”: two tables have that name.")
@@ -88,15 +89,16 @@ def _settings(lines: list[str], source: Source) -> Iterator[str]:
             source.notes.append(f"Passed over “{shorten(line)}”: it is in no table.")
 
 
-def _table(name: str, lines: list[str]) -> Named:
-    table = Named(name)
+def _table(name: str, lines: list[str]) -> NamedList:
+    table = NamedList(name)
     commands = [(found[1].lower(), found[2]) for found in map(_COMMAND.fullmatch, lines) if found]
     settings = dict(commands)
     kind = settings.get("type", "lookup" if "roll" in settings else "").lower()
-    first = "".join(
+    # "Set: name=value" becomes a hidden assignment, {name==[|value]}, which every row starts with.
+    assignments = "".join(
         f"{{{value.replace('=', '==[|', 1)}]}}" for command, value in commands if command in ("set", "define")
     )
-    require_little_text(len(first) * len(lines))  # each row starts with the table's settings
+    require_little_text(len(assignments) * len(lines))
     for command, value in commands:
         if command == "define":
             table.draft.notes.append(f"“Define: {shorten(value)}” is worked out once in a draw, not at each use.")
@@ -107,7 +109,7 @@ def _table(name: str, lines: list[str]) -> Named:
     for line in (line for line in lines if not _COMMAND.fullmatch(line)):
         prefixed = _PREFIX.fullmatch(line) if kind != "dictionary" else None
         text = without_tags(prefixed[2] if prefixed else line)
-        text = first + ("" if text == "\\z" else text)
+        text = assignments + ("" if text == "\\z" else text)
         span = parse_range(prefixed[1]) if prefixed else None
         if kind != "lookup":
             table.add(text, _weight(prefixed[1], span) if prefixed else 1)
@@ -116,39 +118,37 @@ def _table(name: str, lines: list[str]) -> Named:
         else:
             table.draft.leave_out(line, "it has no range")
     if kind == "lookup":
-        _give_die(table, settings.get("roll", ""), settings.get("default"), first)
+        _give_die(table, settings.get("roll", ""), settings.get("default"), assignments)
     return table
 
 
 def _weight(prefix: str, span: Range | None) -> float:
     """In a weighted table, a range counts for as many as it is wide."""
     if span and "-" in prefix:
-        return end(span) - start(span) + 1
+        return width(span)
     return parse_weight(prefix) or 0
 
 
-def _give_die(table: Named, written: str, default: str | None, first: str) -> None:
+def _give_die(table: NamedList, written: str, default: str | None, assignments: str) -> None:
     dice = with_flat_dice(written.strip("{} "))
-    low, high = bounds(dice) or (None, None)
+    low, high = bounds(dice)
     if low is None or high is None:
-        table.draft.notes += [f"Rollbook cannot roll “{shorten(written)}”."] if written else []
+        if written:
+            table.draft.notes.append(f"Rollbook cannot roll “{shorten(written)}”.")
         return
     table.draft.dice = dice
     if default is None:
         return
-    for row in [
-        *sorted(table.rows, key=lambda row: start(row.range or (0, 0))),
-        Row(("",), range=(high + 1, high + 1)),
-    ]:
-        span = row.range or (low, low)
+    # The default is the result of every total that no row has. The last range stands for the end of the die.
+    for span in [*(row.range for row in in_order(table.rows) if row.range), (high + 1, high + 1)]:
         if low < start(span) and low <= high:
-            table.rows.append(Row((first + default,), range=(low, min(high, start(span) - 1))))
+            table.rows.append(Row((assignments + default,), range=(low, min(high, start(span) - 1))))
         low = max(low, end(span) + 1)
-    table.rows.sort(key=lambda row: start(row.range or (0, 0)))
+    table.rows = in_order(table.rows)
 
 
 class _InspirationPad(Grammar):
-    def __init__(self, tables: list[Named], prompts: list[tuple[str, ...]]) -> None:
+    def __init__(self, tables: list[NamedList], prompts: list[tuple[str, ...]]) -> None:
         super().__init__(tables)
         self._inputs: dict[str, tuple[str, str]] = {}  # for each way to name a prompt, its input and its default
         for number, (question, default) in enumerate(prompts, 1):
@@ -172,7 +172,7 @@ class _InspirationPad(Grammar):
         test, *branches = split(written[1:], "\x10")
         compared = _COMPARISON.fullmatch(test.strip())
         if not compared or len(branches) not in (1, 2):
-            return self.cannot(whole("[", written))
+            return self.unsupported(whole("[", written))
         yes, no, *_ = [*map(self.part, branches), ""]
         if negated:
             yes, no = no, yes
@@ -186,7 +186,7 @@ class _InspirationPad(Grammar):
         if quoted := re.fullmatch(r"(['\"])(.*)\1|([0-9]+)", written):
             return self.part(quoted[2] or quoted[3] or "")
         if re.search(r"\$[0-9]", written):  # what another table passes with "with"
-            return self.cannot(whole("{", inside))
+            return self.unsupported(whole("{", inside))
         if rolled := roll(with_flat_dice(written.replace("{", "(").replace("}", ")"))):
             return rolled
         if re.fullmatch(r"\$?\w+", written):
@@ -195,9 +195,9 @@ class _InspirationPad(Grammar):
             return self.variable(name, f"|default:{re.sub('[{|}]', '', default)}" if default else "")
         # Arithmetic on variables is a roll too, if it would be one with a number in place of each.
         formula = re.sub(r"\{\$?(\w+)\}", r"\1", written).replace("{", "(").replace("}", ")")
-        if _VARIABLE.search(formula) and bounds(_VARIABLE.sub("1d6", formula)):
+        if _VARIABLE.search(formula) and can_roll(_VARIABLE.sub("1d6", formula)):
             return f"{{{{roll:{_VARIABLE.sub(lambda name: self._expression(name[0]), formula)}}}}}"
-        return self.cannot(whole("{", inside))
+        return self.unsupported(whole("{", inside))
 
     def _call(self, inside: str) -> str:
         if inside.startswith(("\x0e", "\x0f")):
@@ -206,13 +206,13 @@ class _InspirationPad(Grammar):
         if inside.startswith("|"):
             value = self.pick([(self.part(choice), 1) for choice in split(call[1:], "|")])
         elif (found := _CALL.fullmatch(call)) and " with " not in call:
-            value = self._draw(found) or self.cannot(whole("[", inside))
+            value = self._draw(found) or self.unsupported(whole("[", inside))
         elif self.has(call):
             value = self.draw(call)
         elif not call or (filters and call[0] not in "@!#"):  # brackets around plain text
             value = self.part(call or " ")
         else:
-            return self.cannot(whole("[", inside))
+            return self.unsupported(whole("[", inside))
         for name in (name.lower().partition(" ")[0] for name in filters):
             if name == "proper":
                 value = with_options(value, "|cap") or value
@@ -225,7 +225,7 @@ class _InspirationPad(Grammar):
         times = with_flat_dice(dice.removeprefix("!")) if dice else number or "1"
         if _VARIABLE.search(times):
             times = self._expression(times)
-        if not (times.startswith("{{") or bounds(times) or times.isdecimal()):
+        if not (times.startswith("{{") or can_roll(times) or times.isdecimal()):
             return None
         if times != "1":
             self.note("Several draws from a table are joined as in a sentence: a, b and c.")

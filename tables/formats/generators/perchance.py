@@ -4,10 +4,11 @@ import re
 
 from rolls.core.text import shorten
 from tables.formats import plain
-from tables.formats.dice import find_die
+from tables.formats.dice import die_between, find_die
 from tables.formats.draft import Draft
 from tables.formats.entries import Link, roll
-from tables.formats.generators.grammar import Grammar, Named, between, pieces, split, whole, with_options, without_tags
+from tables.formats.generators.grammar import Grammar, NamedList, pieces, split, whole, with_options
+from tables.formats.markup import without_tags
 from tables.formats.ranges import split_range
 from tables.formats.source import Source
 
@@ -55,7 +56,7 @@ def _lines(text: str) -> list[tuple[int, str]]:
 
 
 def read(source: Source) -> list[Draft]:
-    lists: dict[str, Named] = {}
+    lists: dict[str, NamedList] = {}
     path: list[tuple[int, str]] = []  # the indent and the name of each list that the line is in
     lines = _lines(source.text)
     for (indent, text), (next_indent, _) in zip(lines, [*lines[1:], (0, "")], strict=True):
@@ -72,7 +73,7 @@ def read(source: Source) -> list[Draft]:
     return _Perchance([one for one in lists.values() if one.rows]).drafts()
 
 
-def _add(text: str, parent: str | None, lists: dict[str, Named], notes: list[str], *, has_entries: bool) -> str:
+def _add(text: str, parent: str | None, lists: dict[str, NamedList], notes: list[str], *, has_entries: bool) -> str:
     """Adds a line to the lists, and gives the name of the list that it opens; "" if its lines are not entries."""
     if _FUNCTION.fullmatch(text) or (text.startswith("$") and not text.startswith("$output") and _is_a_name(text)):
         notes.append(f"Passed over “{shorten(text)}”: it is code or a setting, and not a list.")
@@ -85,11 +86,11 @@ def _add(text: str, parent: str | None, lists: dict[str, Named], notes: list[str
     if own or has_entries or parent is None:
         if name in lists:
             notes.append(f"Two lists are called “{shorten(name)}”, and were joined.")
-        lists.setdefault(name, Named(name))
+        lists.setdefault(name, NamedList(name))
     if own:
         lists[name].add(own[2])
     elif parent:
-        lists.setdefault(parent, Named(parent)).add(entry, weight)
+        lists.setdefault(parent, NamedList(parent)).add(entry, weight)
         if has_entries:
             lists[parent].draft.notes.append("Its entries have lists of their own, each of which is now a table.")
     return name
@@ -105,7 +106,7 @@ def _weighed(text: str, notes: list[str]) -> tuple[str, float]:
 
 
 class _Perchance(Grammar):
-    def __init__(self, lists: list[Named]) -> None:
+    def __init__(self, lists: list[NamedList]) -> None:
         super().__init__(lists)
         self._variables = {name for one in lists for row in one.rows for name in _ASSIGNED.findall(row.cells[0])}
         # [animal] gives the name of one of its lists, and [animal.selectOne] an entry of one.
@@ -127,21 +128,21 @@ class _Perchance(Grammar):
                 self.note(note)
             return self.pick([(self.part(choice), weight) for choice, weight in weighed])
         if ends := re.fullmatch("(-?[0-9]{1,9})-(-?[0-9]{1,9})", inside):
-            return roll(between(int(ends[1]), int(ends[2]))) or self.cannot(f"{{{inside}}}")
+            return roll(die_between(int(ends[1]), int(ends[2]))) or self.unsupported(f"{{{inside}}}")
         if re.fullmatch("[a-z]-[a-z]|[A-Z]-[A-Z]", inside) and inside[0] < inside[2]:
             return self.pick([(chr(letter), 1) for letter in range(ord(inside[0]), ord(inside[2]) + 1)])
         if inside in ("a", "A"):
             return self.article(inside)
         if inside.startswith("import:") and not inside.endswith("-plugin"):
             return str(Link(inside.removeprefix("import:"), [inside.removeprefix("import:")]))
-        return self.cannot("(s)" if inside == "s" else f"{{{inside}}}")
+        return self.unsupported("(s)" if inside == "s" else f"{{{inside}}}")
 
     def _statements(self, inside: str) -> str:
         """Of the statements in square brackets, only the last is shown."""
         commas_hidden = re.sub(r"\([^()]*\)|\"[^\"]*\"", lambda found: found[0].replace(",", "\0"), inside)
         *hidden, shown = (part.replace("\0", ",").strip() for part in split(commas_hidden, ","))
         read = [*(self._statement(part, hide=True) for part in hidden), self._statement(shown, hide=False)]
-        return self.cannot(whole("[", inside)) if None in read else "".join(filter(None, read))
+        return self.unsupported(whole("[", inside)) if None in read else "".join(filter(None, read))
 
     def _statement(self, statement: str, *, hide: bool) -> str | None:
         if not (assigned := _PROPERTY.fullmatch(statement)):
@@ -175,7 +176,7 @@ class _Perchance(Grammar):
         elif "selectOne" in steps and not many and (inner := self._inner_lists.get(name)):
             value = self.pick([(self.draw(one), weight) for one, weight in inner])
         elif self.has(name):
-            times = (between(int(many[2]), int(many[3])) if many[3] else many[2]) if many else "1"
+            times = (die_between(int(many[2]), int(many[3])) if many[3] else many[2]) if many else "1"
             options = "|unique" if many and many[1] == "selectUnique" else ""
             value = self.draw(f"{name}.$output" if self.has(f"{name}.$output") else name, times, options)
         else:

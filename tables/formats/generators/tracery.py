@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from tables.formats.draft import Draft
-from tables.formats.generators.grammar import Grammar, Named, split, without_tags
+from tables.formats.generators.grammar import Grammar, NamedList, split
+from tables.formats.markup import without_tags
 from tables.formats.source import Source, scrub
 
 _SYMBOL = re.compile(r"[#\]]([\w -]{1,100})(?=[.#])")
@@ -27,7 +28,7 @@ def claims(source: Source) -> bool:
 def read(source: Source) -> list[Draft]:
     lists = []
     for name, rules in source.tree.items():
-        lists.append(Named(scrub(str(name))))
+        lists.append(NamedList(scrub(str(name))))
         for rule in rules if isinstance(rules, list) else [rules]:
             lists[-1].add("" if rule is None else without_tags(scrub(str(rule))))
     return _Tracery(lists).drafts()
@@ -56,7 +57,7 @@ def _only_sets(rule: str) -> bool:
 
 
 class _Tracery(Grammar):
-    def __init__(self, lists: list[Named]) -> None:
+    def __init__(self, lists: list[NamedList]) -> None:
         # A list that only sets variables gives no text. An entry needs some, so it gets a word that is never shown.
         self._silent = {one.name for one in lists if all(_only_sets(row.cells[0]) for row in one.rows)}
         for one in (one for one in lists if one.name in self._silent):
@@ -76,7 +77,7 @@ class _Tracery(Grammar):
         if not colon and (tag := re.fullmatch(r"#([\w -]+)#", action)):
             return self.draw(tag[1], options="|hide")  # it is drawn for the variables that it sets
         if not colon or rules == "POP":
-            return self.cannot(f"[{action}]")
+            return self.unsupported(f"[{action}]")
         return self.remember(name, [self.part(rule) for rule in split(rules, ",")], hide=True)
 
     def _tag(self, tag: str) -> str:
@@ -95,7 +96,7 @@ class _Tracery(Grammar):
                 self.note(f"“{name}” is both a list and a variable. It was read as the variable.")
             return actions + self.variable(name, options) + ending
         if name and not self.has(name):
-            return self.cannot(f"#{tag}#")
-        return actions + (
-            self.draw(name, options="|hide" if name in self._silent else options) + ending if name else ""
-        )
+            return self.unsupported(f"#{tag}#")
+        if not name:
+            return actions
+        return actions + self.draw(name, options="|hide" if name in self._silent else options) + ending

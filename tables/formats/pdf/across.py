@@ -52,7 +52,7 @@ def _results(page: Page, spans: list[captions.Span], y: float, size: float) -> l
         cells = captions.header_cells(line.words, spans)
         if parse_range(cells[0]):
             return []  # a grid, which is found by the ranges down its side
-        is_in_columns = all(captions.fits(phrase, spans) for phrase in line.phrases())
+        is_in_columns = all(captions.is_over_one_column(phrase, spans) for phrase in line.phrases())
         if line.y - y > _WIDEST_STEP * size or not is_in_columns or headers.names_the_die(cells[0]):
             break
         if all(cells[1:]) and (cells[0] or not results):

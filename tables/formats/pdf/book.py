@@ -6,7 +6,7 @@ from typing import BinaryIO
 from tables.formats.draft import Draft
 from tables.formats.pdf.across import tables_across
 from tables.formats.pdf.breaks import find_pieces
-from tables.formats.pdf.document import Document
+from tables.formats.pdf.document import PdfFile
 from tables.formats.pdf.drafts import drafts_of
 from tables.formats.pdf.findings import Findings
 from tables.formats.pdf.joining import join
@@ -20,7 +20,7 @@ _FEWEST_WORDS = 15  # A scan may have a page number or a stamp.
 
 
 def read_pdf(file: BinaryIO, written_pages: str, notes: list[str], on_page: OnPage) -> list[Draft]:
-    document = Document(file)
+    document = PdfFile(file)
     pages = chosen_pages(written_pages, document.page_count)
     findings = Findings(page_count=len(pages))
     _add_tables(without_margins(_upright_words(document, pages, findings, on_page)), findings)
@@ -29,7 +29,7 @@ def read_pdf(file: BinaryIO, written_pages: str, notes: list[str], on_page: OnPa
 
 
 def _upright_words(
-    document: Document, pages: list[int], findings: Findings, on_page: OnPage
+    document: PdfFile, pages: list[int], findings: Findings, on_page: OnPage
 ) -> Iterator[tuple[int, list[Word]]]:
     """Each page's number and words. Text that is printed sideways is searched for tables at once, by itself."""
     for place, number in enumerate(pages, 1):

@@ -7,11 +7,11 @@ from math import inf
 from tables.formats import headers
 from tables.formats.pdf.captions import caption
 from tables.formats.pdf.pieces import Piece, pieces_on
-from tables.formats.pdf.rows import Cells
+from tables.formats.pdf.rows import ColumnCells
 from tables.formats.pdf.words import Line, Page, Word, lines_of
 
 _FULL_STOPS = (".", "!", "?")
-_LINES_OF_A_FOOTER = 1  # that may be left on the page, if no page nearby has the same
+_LINES_OF_A_FOOTER = 1  # A footer stays on its page if no page nearby has the same.
 
 
 def find_pieces(pages: Iterable[Page]) -> Iterator[tuple[int, list[Piece]]]:
@@ -24,16 +24,17 @@ def find_pieces(pages: Iterable[Page]) -> Iterator[tuple[int, list[Piece]]]:
         in_tables |= {part for piece in pieces for mark in piece.run for part in mark.parts}
         previous = before if before and before.number == page.number - 1 else None
         for piece in pieces:
-            _look_around(piece, page, previous, in_tables | in_tables_before)
-            _look_beyond(piece, page, page, in_tables)
+            _add_what_is_above(piece, page, previous, in_tables | in_tables_before)
+            _add_overflow(piece, page, page, in_tables)
         if previous:
             for piece in pieces_before:
-                _look_beyond(piece, previous, page, in_tables)
+                _add_overflow(piece, previous, page, in_tables)
         yield page.number, pieces
         before, pieces_before, in_tables_before = page, pieces, in_tables
 
 
-def _look_around(piece: Piece, page: Page, previous: Page | None, in_tables: set[Word]) -> None:
+def _add_what_is_above(piece: Piece, page: Page, previous: Page | None, in_tables: set[Word]) -> None:
+    """Finds the piece's caption and header, which may be at the foot of the column before its own."""
     body = piece.words[0]
     above = page.lines_in(piece.left, piece.right, -inf, piece.top - 0.6 * body.size)
     earlier = _column_before(piece, page, previous)
@@ -89,14 +90,14 @@ def _carried_over(piece: Piece, page: Page) -> list[list[Line]]:
     return _by_column(above, piece)
 
 
-def _by_column(lines: list[Line], piece: Piece) -> Cells:
+def _by_column(lines: list[Line], piece: Piece) -> ColumnCells:
     size = piece.run[0].word.size
     lefts = [-inf, *(left - size for left, _ in piece.spans[2:]), inf]
     words = [word for line in lines for word in line.words]
     return [lines_of(word for word in words if left <= word.left < right) for left, right in pairwise(lefts)]
 
 
-def _look_beyond(piece: Piece, page: Page, later: Page, in_tables: set[Word]) -> None:
+def _add_overflow(piece: Piece, page: Page, later: Page, in_tables: set[Word]) -> None:
     """A last row that is cut off at the foot of its column goes on at the head of the next, which is on `later`."""
     if not (cell := piece.columns[-1][-1]) or page.lines_in(piece.left, piece.right, cell[-1].y + cell[-1].size, inf):
         return
@@ -122,7 +123,7 @@ def _look_beyond(piece: Piece, page: Page, later: Page, in_tables: set[Word]) ->
         piece.beyond = lines[0].text
 
 
-def _rest_of_each_column(piece: Piece, later: Page, first: Word, in_tables: set[Word]) -> Cells:
+def _rest_of_each_column(piece: Piece, later: Page, first: Word, in_tables: set[Word]) -> ColumnCells:
     """The lines at the head of the next page, if they start under a column before the last."""
     starts = [column[-1][0].left for column in piece.columns[:-1] if column[-1]]
     if first.left < piece.spans[0][1] or all(abs(first.left - left) > 1 for left in starts):
@@ -140,7 +141,7 @@ def _reaches_the_foot(word: Word, *pages: Page) -> bool:
     return word.y > max(page.words[-1].y for page in pages) - 2 * word.size
 
 
-def _is_unfinished(cells: Cells, following: Word) -> bool:
+def _is_unfinished(cells: ColumnCells, following: Word) -> bool:
     """Whether the last of these cells stops in the middle of a sentence."""
     *others, ending = (cell[-1].text.rstrip(')”’"')[-1:] for cell in cells if cell)
     if ending in (",", "-", ";"):

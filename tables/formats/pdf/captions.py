@@ -9,7 +9,7 @@ from tables.formats import headers
 from tables.formats.dice import BRACKETED_DIE
 from tables.formats.pdf.words import Line, Page, Word, lines_of
 
-Span = tuple[float, float]
+Span = tuple[float, float]  # from left to right, or from top to bottom
 
 _FARTHEST_HEADER = 3.2  # in sizes of the type, above the first row
 _LONGEST_TITLE = 70
@@ -23,11 +23,13 @@ class Caption(NamedTuple):
     lead: str = ""
 
 
-def header_words(page: Page, spans: Sequence[Span], top: float, size: float, spines: Container[Word]) -> list[Word]:
+def header_words(
+    page: Page, spans: Sequence[Span], top: float, size: float, counting_marks: Container[Word]
+) -> list[Word]:
     """The words of the header over these columns, of which the first is that of the ranges."""
     left, right = min(left for left, _ in spans), max(right for _, right in spans)
     lines = page.lines_in(left - size, right, top - 20 * size, top - 0.6 * size)
-    lines = list(takewhile(lambda line: line.words[0] not in spines, reversed(lines)))[::-1]
+    lines = list(takewhile(lambda line: line.words[0] not in counting_marks, reversed(lines)))[::-1]
     return _header_just_above(lines.copy(), spans, top, size) or _header_above_a_cut_row(lines, spans)
 
 
@@ -47,24 +49,26 @@ def _header_just_above(lines: list[Line], spans: Sequence[Span], top: float, siz
         block.insert(0, lines.pop())
     words = [word for line in block for word in line.words]
     cells = header_cells(words, spans)
-    is_a_title = block[-1].size > 1.35 * size and not (
-        headers.names_the_roll(cells[0]) and len(block[-1].phrases()) > 1
-    )
+    is_plainly_a_header = headers.names_the_roll(cells[0]) and len(block[-1].phrases()) > 1
+    is_a_title = block[-1].size > 1.35 * size and not is_plainly_a_header
     if is_a_title or (not cells[0] and (len(spans) < 3 or _header_above_a_cut_row([*lines, *block], spans))):
         return []
     if headers.names_the_roll(cells[0]) and len(cells[0]) < 25 and block[-1].text[-1] not in ".:":
         return words if any(cells[1:]) or " " not in cells[0] else []
     phrases = [phrase for line in block for phrase in line.phrases()]
-    return words if sum(map(bool, cells)) > 1 and all(fits(phrase, spans) for phrase in phrases) else []
+    return words if sum(map(bool, cells)) > 1 and all(is_over_one_column(phrase, spans) for phrase in phrases) else []
 
 
 def _wraps_into(line: Line, below: Line, spans: Sequence[Span]) -> bool:
     is_alike = line.main.font == below.main.font and abs(line.size - below.size) < 0.3
-    return is_alike and below.y - line.y < 1.4 * line.size and all(fits(phrase, spans) for phrase in line.phrases())
+    return (
+        is_alike
+        and below.y - line.y < 1.4 * line.size
+        and all(is_over_one_column(phrase, spans) for phrase in line.phrases())
+    )
 
 
-def fits(phrase: Line, spans: Sequence[Span]) -> bool:
-    """Whether it stands over one column only."""
+def is_over_one_column(phrase: Line, spans: Sequence[Span]) -> bool:
     return sum(phrase.overlaps(left + 1, right - 1) for left, right in spans) <= 1
 
 
@@ -73,7 +77,7 @@ def header_cells(words: Sequence[Word], spans: Sequence[Span]) -> list[str]:
     for phrase in (phrase for line in lines_of(words) for phrase in line.phrases()):
         whole = phrase.words[0]._replace(right=phrase.right)
         for word in phrase.words:
-            cells[_nearest(whole if fits(phrase, spans) else word, spans)].append(word.text)
+            cells[_nearest(whole if is_over_one_column(phrase, spans) else word, spans)].append(word.text)
     return [" ".join(cell) for cell in cells]
 
 
@@ -121,12 +125,10 @@ def _stands_out(lines: list[Line], at: int, prose_font: str, body: Word) -> bool
 
 
 def _whole_title(lines: list[Line]) -> str:
-    """With the line above it, if the title is wrapped."""
-    line, above = lines[0], lines[1:2]
-    is_wrapped = any(
-        (other.main.font, round(other.size)) == (line.main.font, round(line.size))
-        and 0 < line.y - other.y < 1.3 * line.size
-        and _is_short(other)
-        for other in above
-    )
-    return f"{above[0].text} {line.text}" if is_wrapped else line.text
+    """The first line, after the line above it if the title is wrapped. `lines` go upwards."""
+    if len(lines) == 1:
+        return lines[0].text
+    line, above = lines[:2]
+    is_alike = (above.main.font, round(above.size)) == (line.main.font, round(line.size))
+    is_wrapped = is_alike and 0 < line.y - above.y < 1.3 * line.size and _is_short(above)
+    return f"{above.text} {line.text}" if is_wrapped else line.text

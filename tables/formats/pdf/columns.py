@@ -35,15 +35,15 @@ def columns_beside(run: Run, page: Page) -> list[Column]:
     return _cut_into_columns(words + [mark.glued for mark in run if mark.glued], size)
 
 
-def columns_before(run: Run, page: Page, spine: Span, taken: Container[Word]) -> list[Column]:
+def columns_before(run: Run, page: Page, range_column: Span, taken: Container[Word]) -> list[Column]:
     """The columns to the left of the ranges, as in "Wolves  1-3". Only a header over both shows that they belong."""
     first, size = run[0].word, run[0].word.size
     if not all(mark.is_alone for mark in run) or len(run) < 2:
         return []
     band = page.between(first.y - 0.9 * size, run[-1].word.y + 0.9 * size)
     own: list[Column] = []
-    for column in _cut_into_columns([word for word in band if word.right < spine[0]], size)[::-1]:
-        spans = [spine, *((each.left, each.right) for each in (column, *own))]
+    for column in _cut_into_columns([word for word in band if word.right < range_column[0]], size)[::-1]:
+        spans = [range_column, *((each.left, each.right) for each in (column, *own))]
         header = captions.header_words(page, spans, first.y, size, ())
         names = captions.header_cells(header, spans)
         is_named = all(names) and headers.names_the_die(names[0]) and len({word.font for word in header}) == 1
@@ -112,52 +112,57 @@ def _is_between_the_ranges(column: Column, run: Run) -> bool:
 
 
 def own_columns(
-    run: Run, page: Page, spine: Span, beside: list[Column], spines: dict[Word, Mark]
+    run: Run, page: Page, range_column: Span, beside: list[Column], counting_marks: dict[Word, Mark]
 ) -> tuple[list[Column], str]:
     """The columns up to the next table or the next column of the page, and a cell of one that is in doubt."""
     first = run[0].word
-    if not beside or beside[0].left - spine[1] > REACH * first.size:
+    if not beside or beside[0].left - range_column[1] > REACH * first.size:
         return [], ""
     own = beside[:1]
-    order_tells = _is_written_by_rows(own[0], run)
-    if not order_tells and own[0].left - spine[1] > 3 * first.size and _is_prose(own[0], page, run, first.y):
+    is_by_rows = _is_written_by_rows(own[0], run)
+    if not is_by_rows and own[0].left - range_column[1] > 3 * first.size and _is_prose(own[0], page, run, first.y):
         return [], ""  # the numbers end their lines, and this is the next column of the page
-    top = _top(run, page, own[0], order_tells=order_tells)
+    top = _top(run, page, own[0], is_by_rows=is_by_rows)
     for column in beside[1:]:
-        spans = [spine, *((max(each.left, spine[1]), each.right) for each in (*own, column))]
-        header = captions.header_words(page, spans, top, first.size, spines)
+        spans = [range_column, *((max(each.left, range_column[1]), each.right) for each in (*own, column))]
+        header = captions.header_words(page, spans, top, first.size, counting_marks)
         names = captions.header_cells(header, spans)
         lines = lines_of(column.words)
         has_results = any(character.isalpha() for each in own for word in each.words for character in word.text)
-        if has_results and _is_another_table(lines, names, run, spines):
+        if has_results and _is_another_table(lines, names, run, counting_marks):
             break
         filled = sum(any(abs(line.y - mark.word.y) < 0.8 * first.size for line in lines) for mark in run)
         is_named = bool(names[-1]) and len({word.font for word in header}) == 1
         is_prose = _is_prose(column, page, run, top)
-        if order_tells and _is_written_by_rows(column, run) and (is_named or not is_prose):
-            own[-1:] = [own[-1], column] if names[-1] or filled * 2 > len(run) else [_merged(own[-1], column)]
-        elif is_named and not is_prose and (not order_tells or _is_between_the_ranges(column, run)):
+        if is_by_rows and _is_written_by_rows(column, run) and (is_named or not is_prose):
+            if names[-1] or filled * 2 > len(run):
+                own.append(column)
+            else:  # It has no name and few cells, so it is only the far end of the column before it.
+                own[-1] = _merged(own[-1], column)
+        elif is_named and not is_prose and (not is_by_rows or _is_between_the_ranges(column, run)):
             own.append(column)
         else:
-            is_doubtful = filled == len(run) == len(lines) > 2 and not is_prose and not _are_ranges(lines, run, spines)
+            is_doubtful = (
+                filled == len(run) == len(lines) > 2 and not is_prose and not _are_ranges(lines, run, counting_marks)
+            )
             return own, lines[0].text if is_doubtful else ""
     return own, ""
 
 
-def _top(run: Run, page: Page, first: Column, *, order_tells: bool) -> float:
+def _top(run: Run, page: Page, first: Column, *, is_by_rows: bool) -> float:
     """The height of the first row's first line, which is above its range if that is centred."""
     mark = run[0].word
     stop = run[1].word.order if len(run) > 1 else mark.order + _LONGEST_ROW
-    above = page.between(mark.y - 12 * mark.size, mark.y) if order_tells else []
+    above = page.between(mark.y - 12 * mark.size, mark.y) if is_by_rows else []
     in_the_row = [word for word in above if mark.order < word.order < stop and word.left > mark.right]
     return min(word.y for word in (mark, *first.words, *in_the_row))
 
 
-def _is_another_table(lines: list[Line], names: list[str], run: Run, spines: dict[Word, Mark]) -> bool:
+def _is_another_table(lines: list[Line], names: list[str], run: Run, counting_marks: dict[Word, Mark]) -> bool:
     starts = [line.words[0] for line in lines]
     if names[-1] and headers.names_the_roll(names[-1].split()[0]) and not headers.names_results(names[-1]):
-        return names[-1].startswith(names[0]) or any(word in spines for word in starts)
-    if not (theirs := [spines[word] for word in starts if word in spines]):
+        return names[-1].startswith(names[0]) or any(word in counting_marks for word in starts)
+    if not (theirs := [counting_marks[word] for word in starts if word in counting_marks]):
         return False
     has_the_same_kind = theirs[0].range == run[0].range or follows(run[-1].range, theirs[0].range)
     has_its_own_text = any(len(line.words) > 1 for line in lines) and len(theirs) > 2
@@ -178,6 +183,9 @@ def _is_prose(column: Column, page: Page, run: Run, top: float) -> bool:
     return sum(line.text[0].islower() for line in at_ranges) * 2 > len(at_ranges)
 
 
-def _are_ranges(lines: list[Line], run: Run, spines: dict[Word, Mark]) -> bool:
+def _are_ranges(lines: list[Line], run: Run, counting_marks: dict[Word, Mark]) -> bool:
     """Whether the column is numbered as the run is, so that it is the start of the next table."""
-    return all(line.words[0] in spines for line in lines) and spines[lines[0].words[0]].range == run[0].range
+    return (
+        all(line.words[0] in counting_marks for line in lines)
+        and counting_marks[lines[0].words[0]].range == run[0].range
+    )

@@ -31,7 +31,7 @@ _LIGATURES = ("fi", "fl", "Th", "ff", "ft", "ti", "tt")
 _UNREADABLE = re.compile("[\x00-\x1f\ue000-\uf8ff\ufffe\uffff]")
 
 
-class Document:
+class PdfFile:
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self._pdf = self._open()
@@ -92,6 +92,7 @@ class _Characters:
         return sorted(ways, key=len, reverse=True) or [[]]
 
     def _place(self, start: int, stop: int) -> Iterator[tuple[int, Word]]:
+        """The words in this stretch of the text, each with its quarter turns. Slanted and unseen text gives none."""
         pdfium.FPDFText_GetMatrix(self._page, start, self._matrix)
         matrix = self._matrix
         quarter_turns = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
@@ -120,7 +121,7 @@ class _Characters:
         return self._font.value.decode("latin-1").rpartition("+")[2]
 
     def _gap(self, start: int, stop: int, turn: int, size: float, narrowest: float) -> int | None:
-        """Where two words that PDFium ran together part."""
+        """Where to cut two words that PDFium has run together."""
         for at in range(start + 1, min(stop, start + 200)):
             (left, y), (_, y_before) = self._origin(at, turn), self._origin(at - 1, turn)
             if abs(y - y_before) > size * _HIGHEST_RAISED or left - self._right(at - 1, turn) > size * narrowest:

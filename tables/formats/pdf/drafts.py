@@ -8,14 +8,24 @@ from rolls.core.errors import Refusal
 from rolls.core.text import shorten
 from tables.engine.table import Range
 from tables.formats import headers
-from tables.formats.dice import bounds, find_dice, find_die, usual_die
+from tables.formats.dice import bounds, find_dice, find_die, lowest_total, usual_die
 from tables.formats.draft import Draft
 from tables.formats.grid import read_grid
 from tables.formats.pdf.findings import Findings, PrintedTable
 from tables.formats.pdf.selection import name_pages
 from tables.formats.pdf.words import runs_on_unspaced
-from tables.formats.ranges import end, extent, follows, in_context, mostly_consecutive, start, tile, write_range
-from tables.formats.source import naming, scrub
+from tables.formats.ranges import (
+    any_is_wide,
+    are_gapless,
+    end,
+    extent,
+    follows,
+    in_context,
+    mostly_consecutive,
+    start,
+    write_range,
+)
+from tables.formats.source import refusals_in, scrub
 from tables.formats.wrapping import line_before
 
 _ROLLING = re.compile(r"\b(?:roll|random|w[üu]rf|zufall|aléatoire|lance[zr]|tirada|aleatori)", re.IGNORECASE)
@@ -32,7 +42,7 @@ def drafts_of(findings: Findings, notes: list[str]) -> list[Draft]:
     pages_with_lists = {table.page for table in tables if not any(table.header) and _is_rolled(table)}
     for table in tables:
         if _is_rolled(table, has_company=table.page in pages_with_lists):
-            with naming(f"Page {table.page}"):
+            with refusals_in(f"Page {table.page}"):
                 drafts += _drafts(table)
         elif len(table.rows) > 3 and mostly_consecutive(table.ranges):
             passed_over.append(table.page)
@@ -90,7 +100,7 @@ def _is_rolled(table: PrintedTable, *, has_company: bool = False) -> bool:
     if _die_above(table):
         return True
     if named := find_dice(table.title):
-        return any(_starts_like(die, ranges) for die in named)
+        return any(lowest_total(die) == extent(ranges)[0] for die in named)
     is_labelled = not (headers.names_an_index(corner) or headers.names_the_roll(corner))
     if is_labelled and (len(table.header) > 2 or extent(ranges)[0] != 1):
         return False
@@ -99,7 +109,7 @@ def _is_rolled(table: PrintedTable, *, has_company: bool = False) -> bool:
 
 def _can_give_most(die: str, ranges: list[Range]) -> bool:
     """Modifiers take a table past its die. But "DF" over 3 and 4 is more likely a defence factor than a Fudge die."""
-    lowest, highest = bounds(die) or (None, None)
+    lowest, highest = bounds(die)
     if lowest is None or highest is None or (len(ranges) > 2 and mostly_consecutive(ranges)):
         return True
     return sum(start(span) <= highest and end(span) >= lowest for span in ranges) * 2 >= len(ranges)
@@ -108,11 +118,7 @@ def _can_give_most(die: str, ranges: list[Range]) -> bool:
 def _count_up(ranges: list[Range]) -> bool:
     """A few may be misprinted."""
     in_step = sum(follows(*pair) for pair in pairwise(ranges))
-    return tile(ranges) or in_step >= max(3, len(ranges) * 0.6)
-
-
-def _starts_like(die: str, ranges: list[Range]) -> bool:
-    return (bounds(die) or (None,))[0] == extent(ranges)[0]
+    return are_gapless(ranges) or in_step >= max(3, len(ranges) * 0.6)
 
 
 def _die_above(table: PrintedTable) -> str | None:
@@ -120,12 +126,12 @@ def _die_above(table: PrintedTable) -> str | None:
     low, high = extent(table.ranges)
     is_open_below, is_open_above = table.ranges[0][0] is None, table.ranges[-1][1] is None
     for die in find_dice(f"{table.section} {table.lead} {' '.join(table.header)}")[::-1]:
-        lowest, highest = bounds(die) or (None, None)
+        lowest, highest = bounds(die)
         if lowest is None or highest is None:
             continue
-        if (lowest == low or (is_open_below and lowest < low)) and (
-            highest == high or (is_open_above and highest > high)
-        ):
+        starts_alike = lowest == low or (is_open_below and lowest < low)
+        ends_alike = highest == high or (is_open_above and highest > high)
+        if starts_alike and ends_alike:
             return die
     return None
 
@@ -138,7 +144,7 @@ def _looks_rolled(table: PrintedTable, *, has_company: bool) -> bool:
         return False
     if len(table.strays) > 2:  # numbered headings, with their paragraphs between them
         return False
-    has_spans = any(low != high for low, high in ranges)
+    has_spans = any_is_wide(ranges)
     above = f"{table.section} {table.lead}"
     speaks_of_rolling = bool(find_dice(above) or _ROLLING.search(above))
     length = sum(map(len, texts)) / len(texts)

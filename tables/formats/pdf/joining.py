@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 
 from tables.engine.table import Range
-from tables.formats.dice import bounds, find_die, fits
+from tables.formats.dice import find_die, fits, lowest_total
 from tables.formats.pdf.findings import PrintedTable
 from tables.formats.pdf.pieces import Piece
-from tables.formats.ranges import end, follows, start, tile
+from tables.formats.ranges import are_gapless, end, follows, start
 
 _FARTHEST_PAGE = 2  # a picture may fill a page between two parts of a table
 
@@ -62,7 +62,7 @@ def _could_continue(table: list[Piece], piece: Piece) -> bool:
         is_read_across = follows(last.ranges[0], piece.ranges[0]) and len(piece.run) > 1  # 1, 3, 5 beside 2, 4, 6
         return is_new and (is_read_across or (is_next and (len(piece.run) > 1 or len(last.run) <= 2)))
     die = find_die(table[0].header[0]) or find_die(table[0].caption.title)
-    is_whole = bool(die and fits(die, ranges) and tile(ranges))
+    is_whole = bool(die and fits(die, ranges) and are_gapless(ranges))
     is_repeated = bool(piece.header[0]) and piece.header[0] == table[0].header[0]
     if (is_whole and not is_repeated) or piece.page - last.page > (_FARTHEST_PAGE if die else 1):
         return False
@@ -84,7 +84,7 @@ def _starts_afresh(piece: Piece, first: Piece) -> bool:
     """Whether it starts at the lowest total of its own die, or of the usual ones under a title of its own."""
     lowest = start(piece.ranges[0])
     if die := find_die(piece.header[0]):
-        return (bounds(die) or (None,))[0] == lowest
+        return lowest_total(die) == lowest
     title = piece.caption.title
     has_its_own_title = bool(title) and not (first.caption.title and title.startswith(first.caption.title))
     is_at_a_break = piece.is_at_the_top or bool(piece.carried_over)

@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, starmap
 from typing import NamedTuple
 
 from tables.formats import headers
@@ -14,7 +14,7 @@ _DEPTH = 3  # lines from the top and from the bottom
 _NUMBER = re.compile(r"[0-9]{1,6}")
 
 
-class _Sheet(NamedTuple):
+class _PageEdges(NamedTuple):
     number: int
     words: list[Word]
     edges: tuple[list[Line], list[Line]]  # the lines at the top and at the bottom, outermost first
@@ -22,21 +22,21 @@ class _Sheet(NamedTuple):
 
 def without_margins(pages: Iterable[tuple[int, list[Word]]]) -> Iterator[Page]:
     """Only a few pages are held at once, so a long book takes no more memory than a short one."""
-    window: deque[_Sheet | None] = deque([None] * 2 * _NEARBY, maxlen=2 * _NEARBY + 1)
-    for sheet in chain((_sheet(*page) for page in pages), [None] * _NEARBY):
-        window.append(sheet)
+    window: deque[_PageEdges | None] = deque([None] * 2 * _NEARBY, maxlen=2 * _NEARBY + 1)
+    for page in chain(starmap(_edges_of, pages), [None] * _NEARBY):
+        window.append(page)
         if middle := window[_NEARBY]:
             others = [other for other in window if other and other is not middle]
             margins = {word for edge in middle.edges for word in _margin(edge, middle.number, others)}
             yield Page(middle.number, [word for word in middle.words if word not in margins])
 
 
-def _sheet(number: int, words: list[Word]) -> _Sheet:
+def _edges_of(number: int, words: list[Word]) -> _PageEdges:
     lines = lines_of(words)
-    return _Sheet(number, words, (lines[: _DEPTH + 1], lines[::-1][: _DEPTH + 1]))
+    return _PageEdges(number, words, (lines[: _DEPTH + 1], lines[::-1][: _DEPTH + 1]))
 
 
-def _margin(edge: list[Line], number: int, others: list[_Sheet]) -> list[Word]:
+def _margin(edge: list[Line], number: int, others: list[_PageEdges]) -> list[Word]:
     """The outermost lines that come again, if a gap sets them off from the text."""
     margin: list[Word] = []
     for at, line in enumerate(edge[:_DEPTH]):
@@ -47,7 +47,7 @@ def _margin(edge: list[Line], number: int, others: list[_Sheet]) -> list[Word]:
     return margin
 
 
-def _comes_again(line: Line, number: int, others: list[_Sheet]) -> bool:
+def _comes_again(line: Line, number: int, others: list[_PageEdges]) -> bool:
     return any(
         abs(twin.y - line.y) < 2 and _same_but_for_the_page(line.text, twin.text, other.number - number)
         for other in others

@@ -1,14 +1,11 @@
 """A range where it is printed, at the start of a phrase."""
 
-import re
 import unicodedata
 from dataclasses import dataclass, replace
 
 from tables.engine.table import Range
 from tables.formats.pdf.words import Line, Word
-from tables.formats.ranges import end, parse_range, split_range
-
-TWO_FACES = re.compile("([1-6])[-–,./:]([1-6])")
+from tables.formats.ranges import TWO_FACES, end, parse_range, split_range
 
 _HIGHEST = 10_000
 _BULLETS = "•·◦▪●○■◆♦❖*#\ufffd"
@@ -21,6 +18,8 @@ _PICTURED_NUMBERS = {
 
 @dataclass(frozen=True, eq=False)
 class Mark:
+    """A range, and where it is printed."""
+
     range: Range
     word: Word  # all of it as one word
     parts: tuple[Word, ...]  # the words of the page that it takes up
@@ -39,6 +38,7 @@ Run = list[Mark]
 
 
 def mark_of(phrase: Line) -> Mark | None:
+    """The range that starts a phrase, perhaps after a sign. A bullet is dropped, and any other sign joins the row."""
     sign, *rest = phrase.words
     is_a_sign = len(sign.text) == 1 and unicodedata.category(sign.text) in ("So", "Po")
     if not (is_a_sign and rest and ord(sign.text) not in _PICTURED_NUMBERS):

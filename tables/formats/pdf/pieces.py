@@ -9,7 +9,7 @@ from tables.formats.pdf import captions
 from tables.formats.pdf.captions import Caption, Span
 from tables.formats.pdf.columns import REACH, Column, columns_before, columns_beside, own_columns
 from tables.formats.pdf.marks import Mark, Run
-from tables.formats.pdf.rows import Cells, share_out
+from tables.formats.pdf.rows import ColumnCells, share_out
 from tables.formats.pdf.runs import find_runs
 from tables.formats.pdf.words import Line, Page, Word, lines_of
 from tables.formats.ranges import mostly_consecutive
@@ -20,14 +20,14 @@ class Piece:
     page: int
     run: Run
     spans: list[Span]  # of the ranges, and then of each column
-    columns: list[Cells]
+    columns: list[ColumnCells]
     header: list[str]
     top: float
     is_at_the_top: bool = False  # of its column of the page
     is_at_the_foot: bool = False
     caption: Caption = field(default_factory=Caption)
     carried_over: list[list[Line]] = field(default_factory=list)  # in each column, text with nothing above it
-    overflow: Cells = field(default_factory=list)  # the end of each cell of the last row, after a break
+    overflow: ColumnCells = field(default_factory=list)  # the end of each cell of the last row, after a break
     beyond: str = ""  # the line at the head of the next column, if it may or may not be the end of the last row
     strays: list[str] = field(default_factory=list)  # lines among the rows that belong to none
     beside: str = ""  # the first cell of a column that may or may not belong to the table
@@ -52,15 +52,16 @@ class Piece:
 def pieces_on(page: Page) -> tuple[list[Piece], set[Word]]:
     """The pieces, and the words that they take up."""
     runs = [run for run in find_runs(page) if len(run) > 1 or run[0].is_set_off]
-    spines = {mark.parts[0]: mark for run in runs if _counts(run) for mark in run}
+    # These are the ranges that are surely a table's, each under its first word. No other table may take them as text.
+    counting_marks = {mark.parts[0]: mark for run in runs if _counts_up(run) for mark in run}
     pieces: list[Piece] = []
     taken: set[Word] = set()
     for run in sorted(runs, key=_precedence):
         if sum(mark.parts[0] in taken for mark in run) * 2 >= len(run):
             continue
-        if (piece := _piece(run, page, spines, taken)) and piece.words:
+        if (piece := _piece(run, page, counting_marks, taken)) and piece.words:
             pieces.append(piece)
-            if _counts(run):
+            if _counts_up(run):
                 taken.update(piece.words, (part for mark in run for part in mark.parts))
     return pieces, taken
 
@@ -71,59 +72,63 @@ def _precedence(run: Run) -> tuple[bool, float, float]:
     Going from the left keeps a column of numbers inside one table from becoming another. Going from the bottom keeps
     a header from being taken for the end of the row above. Lone numbers come last, since most are cells.
     """
-    return not _counts(run), run[0].word.right // 20, -run[0].word.y
+    return not _counts_up(run), run[0].word.right // 20, -run[0].word.y
 
 
-def _counts(run: Run) -> bool:
+def _counts_up(run: Run) -> bool:
     """Whether the ranges go up one by one, or in even steps, as they do in a table that is read across."""
     ranges = [mark.range for mark in run]
     steps = {(after[0] or 0) - (before[0] or 0) for before, after in pairwise(ranges)}
     return len(run) > 1 and (mostly_consecutive(ranges) or (len(run) > 2 and len(steps) == 1 and min(steps) <= 10))
 
 
-def _piece(run: Run, page: Page, spines: dict[Word, Mark], taken: set[Word]) -> Piece | None:
+def _piece(run: Run, page: Page, counting_marks: dict[Word, Mark], taken: set[Word]) -> Piece | None:
     beside = columns_beside(run, page)
     marks = [mark.word for mark in run]
-    spine = (min(mark.left for mark in marks), max(mark.right for mark in marks))
-    before = columns_before(run, page, spine, taken)
-    after, doubtful = own_columns(run, page, spine, beside, spines)
-    if before and after and not _has_a_header(after[0], spine, marks[0], page):
+    range_column = (min(mark.left for mark in marks), max(mark.right for mark in marks))
+    before = columns_before(run, page, range_column, taken)
+    after, doubtful = own_columns(run, page, range_column, beside, counting_marks)
+    if before and after and not _has_a_header(after[0], range_column, marks[0], page):
         after = []
     if not (columns := before + after):
         return None
     limit = next((column.left for column in beside if column.left > columns[-1].right), float("inf"))
-    edges = [min(spine[0], columns[0].left) - marks[0].size, *(column.left for column in columns[1:]), limit]
-    room = _room(run, page, spine, columns[0], spines)
+    edges = [min(range_column[0], columns[0].left) - marks[0].size, *(column.left for column in columns[1:]), limit]
+    room = _room(run, page, range_column, columns[0], counting_marks)
     cells = [
         share_out(_lines(column, page, edge, room, run, taken), marks)
         for column, edge in zip(columns, pairwise(edges), strict=True)
     ]
-    spans = [spine, *((it.left, it.right) for it in before), *((max(it.left, spine[1]), it.right) for it in after)]
+    spans = [
+        range_column,
+        *((it.left, it.right) for it in before),
+        *((max(it.left, range_column[1]), it.right) for it in after),
+    ]
     top = min([marks[0].y, *(column[0][0].y for column in cells if column[0])])
-    header = captions.header_words(page, spans, top, marks[0].size, spines)
+    header = captions.header_words(page, spans, top, marks[0].size, counting_marks)
     piece = Piece(page.number, run, spans, cells, captions.header_cells(header, spans), top, beside=doubtful)
     piece.top = min([top, *(word.y for word in header)])
     _separate_strays(piece)
-    if _counts(run):
+    if _counts_up(run):
         taken.update(header)
     return piece
 
 
-def _has_a_header(column: Column, spine: Span, mark: Word, page: Page) -> bool:
-    spans = [spine, (column.left, column.right)]
+def _has_a_header(column: Column, range_column: Span, mark: Word, page: Page) -> bool:
+    spans = [range_column, (column.left, column.right)]
     header = captions.header_words(page, spans, mark.y, mark.size, ())
     name = captions.header_cells(header, spans)[1]
     return bool(name) and len({word.font for word in header}) == 1 and not headers.names_the_die(name)
 
 
-def _room(run: Run, page: Page, spine: Span, first: Column, spines: dict[Word, Mark]) -> Span:
+def _room(run: Run, page: Page, range_column: Span, first: Column, counting_marks: dict[Word, Mark]) -> Span:
     """The heights between which the rows may lie: below whatever is above the ranges, and above the next ones."""
     top, bottom, size = run[0].word.y, run[-1].word.y, run[0].word.size
-    above = page.lines_in(*spine, top - REACH * size, top - 0.6 * size)
+    above = page.lines_in(*range_column, top - REACH * size, top - 0.6 * size)
     below = [
         line
-        for line in page.lines_in(*spine, bottom + 0.6 * size, bottom + REACH * size)
-        if line.words[0] in spines or line.left + 2 < spine[1] < first.left + 1 or _names_a_die(line)
+        for line in page.lines_in(*range_column, bottom + 0.6 * size, bottom + REACH * size)
+        if line.words[0] in counting_marks or line.left + 2 < range_column[1] < first.left + 1 or _names_a_die(line)
     ]
     return (
         above[-1].y + 0.5 * size if above else top - REACH * size,

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from tables.formats.pdf.words import Line, Word
 
-Cells = list[list[Line]]  # the lines of each row, in one column
+ColumnCells = list[list[Line]]  # the lines of each row, in one column
 
 # These are shares of the size of the type.
 _OFF_CENTRE = 0.3
@@ -14,15 +14,15 @@ _LOOSEST_LEADING = 1.65
 _MOST_LINES_ABOVE = 12
 
 
-def share_out(lines: list[Line], marks: list[Word]) -> Cells:
-    """`lines` may start above the table and end below it."""
+def share_out(lines: list[Line], marks: list[Word]) -> ColumnCells:
+    """Tries each way to give the lines to the rows, and takes the likeliest. They may reach beyond the table."""
     ways = [_from_the_top(lines, marks), *_centred(lines, marks), _at_the_gaps(lines, marks)]
-    likeliest = min(ways, key=lambda cells: _oddness(cells, marks))
+    likeliest = min(ways, key=lambda cells: _penalty(cells, marks))
     as_written = _as_written(lines, marks)
-    return as_written if as_written and _oddness(as_written, marks) < _oddness(likeliest, marks) + 1.5 else likeliest
+    return as_written if as_written and _penalty(as_written, marks) < _penalty(likeliest, marks) + 1.5 else likeliest
 
 
-def _as_written(lines: list[Line], marks: list[Word]) -> Cells | None:
+def _as_written(lines: list[Line], marks: list[Word]) -> ColumnCells | None:
     """Each row has the lines that follow its range in the file, if that agrees with where they stand."""
     orders = [mark.order for mark in marks]
     first = next((at for at, line in enumerate(lines) if line.words[0].order >= orders[0]), len(lines))
@@ -37,12 +37,12 @@ def _as_written(lines: list[Line], marks: list[Word]) -> Cells | None:
     return cells if all(is_beside) and cells[-1] else None
 
 
-def _from_the_top(lines: list[Line], marks: list[Word]) -> Cells:
+def _from_the_top(lines: list[Line], marks: list[Word]) -> ColumnCells:
     heights = [line.y for line in lines]
     return _cut(lines, [bisect_left(heights, mark.y - 0.55 * mark.size) for mark in marks], marks)
 
 
-def _at_the_gaps(lines: list[Line], marks: list[Word]) -> Cells:
+def _at_the_gaps(lines: list[Line], marks: list[Word]) -> ColumnCells:
     """Each row starts after the widest gap since the range above."""
     heights = [line.y for line in lines]
     starts = [bisect_left(heights, marks[0].y - 1.2 * marks[0].size)]
@@ -55,17 +55,17 @@ def _at_the_gaps(lines: list[Line], marks: list[Word]) -> Cells:
     return _cut(lines, starts, marks)
 
 
-def _cut(lines: list[Line], starts: list[int], marks: list[Word]) -> Cells:
+def _cut(lines: list[Line], starts: list[int], marks: list[Word]) -> ColumnCells:
     cells = [lines[first:stop] for first, stop in pairwise(starts)]
     return [*cells, _last_cell(lines[starts[-1] :], cells, marks[-1])]
 
 
-def _centred(lines: list[Line], marks: list[Word]) -> Iterator[Cells]:
+def _centred(lines: list[Line], marks: list[Word]) -> Iterator[ColumnCells]:
     """Every way in which each range is in the middle of its row."""
     heights = [line.y for line in lines]
     lowest_start = bisect_left(heights, marks[0].y + _OFF_CENTRE * marks[0].size) - 1
     for first in range(lowest_start, max(-1, lowest_start - _MOST_LINES_ABOVE), -1):
-        cells: Cells = []
+        cells: ColumnCells = []
         for mark in marks:
             slack = _OFF_CENTRE * mark.size
             if first == len(lines) or heights[first] > mark.y + slack:
@@ -82,27 +82,27 @@ def _centred(lines: list[Line], marks: list[Word]) -> Iterator[Cells]:
                 yield cells
 
 
-def _oddness(cells: Cells, marks: list[Word]) -> float:
+def _penalty(cells: ColumnCells, marks: list[Word]) -> float:
     """How much speaks against this way of sharing the lines out."""
     filled = [(cell, mark) for cell, mark in zip(cells, marks, strict=True) if cell]
     between_rows = [below[0].y - above[-1].y for (above, _), (below, _) in pairwise(filled)]
     narrowest = min(between_rows, default=0) + 0.5
-    oddness = 1.5 * (len(cells) - len(filled))
+    penalty = 1.5 * (len(cells) - len(filled))
     for cell, mark in filled:
         places = (cell[0].y, (cell[0].y + cell[-1].y) / 2, cell[-1].y)
         if min(abs(place - mark.y) for place in places) > _OFF_CENTRE * mark.size:
-            oddness += 1
+            penalty += 1
         if cell[0].text[0].islower():
-            oddness += 1
+            penalty += 1
         for above, below in pairwise(cell):
             if between_rows and below.y - above.y > narrowest:
-                oddness += 0.5
+                penalty += 0.5
             if below.text[0].islower():
-                oddness -= 0.25
-    return oddness
+                penalty -= 0.25
+    return penalty
 
 
-def _last_cell(lines: list[Line], cells: Cells, mark: Word) -> list[Line]:
+def _last_cell(lines: list[Line], cells: ColumnCells, mark: Word) -> list[Line]:
     """No range ends the last row, so it goes on for as long as its lines look like those of the other rows."""
     if not lines or lines[0].y > mark.y + mark.size:
         return []

@@ -1,13 +1,12 @@
-"""Runs of ascending ranges, one below another: the spine of every dice table."""
+"""Runs of ascending ranges, one below another. Every dice table is found by one."""
 
 import re
 from dataclasses import replace
 
-from tables.engine.table import Range
 from tables.formats.pdf.marks import Mark, Run, mark_of
 from tables.formats.pdf.two_dice import with_faces_joined, with_tens_joined
 from tables.formats.pdf.words import Page, Word, is_next_word
-from tables.formats.ranges import end, follows, parse_range, start
+from tables.formats.ranges import end, follows, parse_range, start, width
 
 _BROKEN = re.compile("[0-9]+[-–]")
 _LOOKAHEAD = 4  # numbers that may begin wrapped lines between two rows
@@ -33,26 +32,15 @@ def _unwrapped(column: list[Mark]) -> list[Mark]:
     marks: list[Mark] = []
     for mark in column:
         above = marks[-1].word if marks else mark.word
-        is_broken = (
-            _BROKEN.fullmatch(above.text)
-            and mark.word.text.isdecimal()
-            and 0 < mark.word.y - above.y < 1.7 * above.size
-        )
+        is_next_line = 0 < mark.word.y - above.y < 1.7 * above.size
+        is_broken = is_next_line and _BROKEN.fullmatch(above.text) and mark.word.text.isdecimal() and marks[-1].is_alone
         span = parse_range(above.text + mark.word.text) if is_broken else None
-        if (
-            span
-            and marks[-1].is_alone
-            and (end(span) > start(span) + 1 or start(span) == 1 or _comes_after(marks[-2:-1], span))
-        ):
+        if span and (width(span) > 2 or start(span) == 1 or (len(marks) > 1 and follows(marks[-2].range, span))):
             whole = above._replace(text=above.text + mark.word.text)
             marks[-1] = replace(marks[-1], range=span, word=whole, parts=marks[-1].parts + mark.parts)
         else:
             marks.append(mark)
     return marks
-
-
-def _comes_after(marks: list[Mark], span: Range) -> bool:
-    return any(follows(mark.range, span) for mark in marks)
 
 
 def _is_inside_a_line(word: Word, page: Page) -> bool:
@@ -84,6 +72,7 @@ def _is_text(mark: Mark, run: Run, ahead: list[Mark]) -> bool:
 
 
 def _goes_on(mark: Mark, run: Run, ahead: list[Mark]) -> bool:
+    """Whether the mark belongs to the run, even if it is misprinted."""
     last = run[-1]
     is_near = mark.word.y - last.word.y < _FARTHEST_MISPRINT * 1.2 * mark.word.size
     is_alike = mark.is_set_off == last.is_set_off

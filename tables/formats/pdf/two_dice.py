@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
-from tables.formats.pdf.marks import TWO_FACES, Mark, Run
-from tables.formats.ranges import end, start
+from tables.formats.pdf.marks import Mark, Run
+from tables.formats.ranges import TWO_FACES, end, start
 
 _WIDEST_GAP = 6  # between the two dice, in sizes of the type
 

@@ -45,7 +45,7 @@ class Line:
 
     @property
     def main(self) -> Word:
-        """The word that speaks for the line, so that a bullet or a footnote mark does not."""
+        """The longest word. The line takes its type from this, and not from a bullet or a footnote mark."""
         return max(self.words, key=lambda word: len(word.text))
 
     @property

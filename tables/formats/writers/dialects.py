@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from rolls.core.errors import Refusal
 from rolls.dice.tree import Bracket, Dice, Group, Keep, Match, Negative, Node, Number, Product, Sum
+from rolls.dice.wording import keep_notation
 from tables.engine.arithmetic import parse_die
-
-_DIGIT_DICE = {"66": "1d6*10+1d6", "666": "1d6*100+1d6*10+1d6"}
+from tables.formats.dice import DIGIT_DICE_AS_SUMS
 
 
 class _CannotSay(Exception):
@@ -62,7 +62,7 @@ class Dialect:
             return f"{dice.amount}d{sides}{self.modifiers(dice)}"
         if die.symbols or not dice.is_bare:
             raise _CannotSay
-        if die.name in _DIGIT_DICE and dice.amount == 1:
+        if f"d{die.name}" in DIGIT_DICE_AS_SUMS and dice.amount == 1:
             written = self.digit_die(die.name)
         elif list(die.faces) == list(range(die.faces[0], die.faces[-1] + 1)):
             written = f"{dice.amount}d{len(die.faces)}{dice.amount * (die.faces[0] - 1):+}"
@@ -71,18 +71,18 @@ class Dialect:
         return written if is_alone else f"({written})"
 
     def digit_die(self, name: str) -> str:
-        return _DIGIT_DICE[name]
+        return DIGIT_DICE_AS_SUMS[f"d{name}"]
 
     def function(self, name: str, inner: str) -> str:
         return f"{name}({inner})"
 
     def group(self, members: list[str], keep: Keep) -> str:
-        return f"{{{','.join(members)}}}{_kept(keep)}"
+        return f"{{{','.join(members)}}}{keep_notation(keep)}"
 
     def modifiers(self, dice: Dice) -> str:
         if dice.changes_values or dice.count:
             raise _CannotSay
-        return _kept(dice.keep)
+        return keep_notation(dice.keep)
 
 
 class Obsidian(Dialect):
@@ -115,7 +115,7 @@ class Foundry(Dialect):
                 "x" if _explodes_on_top_face(dice) else self._where("x", dice.explode),
                 "" if dice.floor is None else f"min{dice.floor}",
                 "" if dice.ceiling is None else f"max{dice.ceiling}",
-                _kept(dice.keep),
+                keep_notation(dice.keep),
                 self._where("cs", dice.count),
             ]
         )
@@ -133,7 +133,7 @@ class Roll20(Dialect):
         explosion = "!!" if dice.compounds else "!p" if dice.penetrates else "!"
         if not _explodes_on_top_face(dice):
             explosion = self._where(explosion, dice.explode)
-        if dice.explode and dice.count:  # There, a sign that follows "!" says when to explode.
+        if dice.explode and dice.count:  # In Roll20, a sign that follows "!" says when to explode.
             counted_first = self._where("", dice.count) + self._where("f", dice.failure)
             if dice.keep:
                 raise _CannotSay
@@ -142,14 +142,14 @@ class Roll20(Dialect):
             [
                 self._where("r" if dice.reroll_repeats else "ro", dice.reroll),
                 explosion,
-                _kept(dice.keep),
+                keep_notation(dice.keep),
                 self._where("", dice.count),
                 self._where("f", dice.failure),
             ]
         )
 
     def _where(self, modifier: str, match: Match | None) -> str:
-        """There, < and > include their number."""
+        """In Roll20, < and > include their number."""
         if not match:
             return ""
         sign, value = _only_condition(match)
@@ -165,9 +165,3 @@ def _only_condition(match: Match) -> tuple[str, int]:
     if others or value < 0:
         raise _CannotSay
     return sign, value
-
-
-def _kept(keep: Keep | None) -> str:
-    return "".join(
-        f"{name}{amount}" for name, amount in zip(("kh", "kl", "dh", "dl"), keep or Keep(), strict=True) if amount
-    )

@@ -9,7 +9,7 @@ from tables.engine.table import Table
 from tables.formats.archive import pack
 from tables.formats.finishing import brief
 from tables.formats.results import DETAILS, Export
-from tables.formats.source import one_line, scrub
+from tables.formats.source import cleaned
 from tables.formats.writers.registry import ExportFormat, export_format
 
 _DETAIL_NAMES = {"no_repeats": "the mark “no repeats”", "players_may_use": "the mark “players may use”"}
@@ -54,4 +54,4 @@ def _losses(tables: Sequence[Table], chosen: ExportFormat) -> list[str]:
 
 
 def _is_spaced(table: Table) -> bool:
-    return any(one_line(scrub(cell)) != cell for row in table.rows for cell in row.cells)
+    return any(cleaned(cell) != cell for row in table.rows for cell in row.cells)

@@ -50,7 +50,7 @@ def closed_ranges(table: Table) -> list[tuple[int, int]]:
     """A dice table's ranges, with each open end closed where its die stops."""
     spans = [row.range or (None, None) for row in table.rows]
     first, last = extent(spans)
-    least, most = bounds(table.dice or "") or (None, None)
+    least, most = bounds(table.dice or "")
     lowest = min(first, -_ENDLESS if least is None else least)
     highest = max(last, _ENDLESS if most is None else most)
     return [(lowest if low is None else low, highest if high is None else high) for low, high in spans]

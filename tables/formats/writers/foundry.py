@@ -33,12 +33,11 @@ def _names(tables: Sequence[Table]) -> dict[str, str]:
     """Import Data gives a table a new `_id`, so links go by name. A name that a link cannot use gives way to the id."""
     uses = Counter(table.title for table in tables)
     linked = {table_id for table in tables for table_id in references(table)}
-    return {
-        table.id: table.title
-        if table.title and (table.id not in linked or _can_be_linked(table.title, uses))
-        else table.id
-        for table in tables
-    }
+    names = {}
+    for table in tables:
+        keeps_its_title = table.title and (table.id not in linked or _can_be_linked(table.title, uses))
+        names[table.id] = table.title if keeps_its_title else table.id
+    return names
 
 
 def _can_be_linked(title: str, uses: Counter[str]) -> bool:
