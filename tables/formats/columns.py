@@ -34,7 +34,7 @@ def cells_in(written: Sequence[str]) -> Cells:
     if aligned := _aligned(filled):
         return aligned
     lines = list(map(one_line, filled))
-    readers = (_cell_a_line, _column_after_column, _ranges_last, _percentages, _listed_ranges, _weights_last)
+    readers = (_cell_a_line, _column_after_column, _ranges_last, _percentages, listed_totals, _weights_last)
     return next(filter(None, (read(lines) for read in readers)), [])
 
 
@@ -74,7 +74,7 @@ def _under(starts: list[int], line: str) -> list[str]:
 
 
 def _cell_a_line(lines: list[str]) -> Cells:
-    """A web page's table is pasted with one cell a line. Its header tells it from entries that are wrapped over several lines."""
+    """A web page's table is pasted with one cell a line. Only its header shows that these are not wrapped lines."""
     above, body = _above_ranges(lines)
     header = list(dropwhile(lambda line: " " in line or not headers.names_the_roll(line), above))
     width = len(header)
@@ -125,10 +125,10 @@ def _percentages(lines: list[str]) -> Cells:
     return _under_titles(titles, [["Chance", "Result"], *rows]) if abs(total - 100) <= 1 else []
 
 
-def _listed_ranges(lines: list[str]) -> Cells:
+def listed_totals(lines: list[str]) -> Cells:
     """Lines such as "1,3,5 Scree"."""
     titles, rows = _matching_rows(_LEADING_LIST, lines)
-    if all(parse_range(row[0]) for row in rows):
+    if not any("," in row[0] for row in rows):
         return []
     ranges = [span for row in rows for span in ranges_listed(row[0])]
     return _under_titles(titles, [["Roll", "Result"], *rows]) if are_gapless(ranges) else []

@@ -12,7 +12,8 @@ from rolls.core.errors import Refusal
 from rolls.core.text import shorten, spreadsheet_text
 from tables.formats import headers, plain
 from tables.formats.cells import Cells, with_overflow_joined
-from tables.formats.dice import DICE
+from tables.formats.columns import listed_totals
+from tables.formats.dice import DICE, find_die
 from tables.formats.draft import Draft
 from tables.formats.grid import lacks_results, read_grid
 from tables.formats.limits import require_few_pieces
@@ -43,8 +44,20 @@ def claims(source: Source) -> bool:
     weighted = any(map(headers.names_weights, in_cells[0]))
     keyed = numbered or weighted or (separator == "\t" and all(row[0] for row in rows))
     bulleted = all(len(row[0]) == 1 and not row[0].isalnum() for row in in_cells)
-    thousands = separator == "," and _THOUSANDS.match(",".join(in_cells[0]))
-    return unwrapped and keyed and not bulleted and not thousands and not plain.read_own_form(source.text)
+    if not unwrapped or not keyed or bulleted or plain.read_own_form(source.text):
+        return False
+    return separator != "," or not _are_commas_in_numbers(in_cells[0], source.text)
+
+
+def _are_commas_in_numbers(first_row: list[str], text: str) -> bool:
+    """Whether the commas are those of "1,000 gp" or of "1,3,5 Scree", and part no cells."""
+    if _THOUSANDS.match(",".join(first_row)):
+        return True
+    rows = listed_totals([one_line(line) for line in text.split("\n") if line.strip()])
+    titles, texts = [row[0] for row in rows if len(row) == 1], [row[1] for row in rows if len(row) > 1]
+    if not rows or not parse_range(first_row[0]):  # A first row that starts with no number is a header.
+        return False
+    return any(map(find_die, titles)) or not any(text[0].islower() for text in texts)  # "1,5 gp" is two cells
 
 
 def read(source: Source) -> list[Draft]:

@@ -11,7 +11,7 @@ from tables.formats.cells import HEADER_DEPTH, Cells, straighten, tidy
 from tables.formats.dice import find_die, usual_die
 from tables.formats.draft import Draft
 from tables.formats.naming import stated_id
-from tables.formats.nesting import with_sub_tables
+from tables.formats.nesting import has_sub_tables, with_sub_tables
 from tables.formats.ranges import (
     any_is_wide,
     are_gapless,
@@ -238,9 +238,10 @@ def _completes(left: Draft, right: Draft) -> bool:
 def _read_stacked(rows: Cells, first: int, column: int) -> list[Draft]:
     """The tables that stand one below another, each under a header."""
     drafts = [_draft_under(rows[:first], column, len(rows[0]))]
-    body = [Row(_without(row, column), range=parse_range(row[column])) for row in rows[first:]]
-    if nested := with_sub_tables(drafts[0], body):
-        return nested
+    ranges = ranges_in(row[column] for row in rows[first:])
+    if len(ranges) == len(rows) - first and has_sub_tables(ranges):
+        drafts[0].rows = [Row(_without(row, column), range=parse_range(row[column])) for row in rows[first:]]
+        return with_sub_tables(drafts[0])
     strays: Cells = []  # the rows without a range since the last row with one
     for row in filter(any, rows[first:]):
         if not (span := parse_range(row[column])):

@@ -9,6 +9,7 @@ from rolls.core.text import shorten
 from tables.engine.table import Range, Row
 from tables.formats.dice import find_die, fits, names_a_die
 from tables.formats.draft import Draft
+from tables.formats.nesting import has_sub_tables, with_sub_tables
 from tables.formats.ranges import (
     Numbered,
     any_is_wide,
@@ -20,7 +21,7 @@ from tables.formats.ranges import (
     start,
 )
 from tables.formats.remarks import COPY_EACH_COLUMN, note_rows_within_rows
-from tables.formats.wrapping import awaits_a_number, unwrap
+from tables.formats.wrapping import awaits_a_number, unwrap, without_page_breaks
 
 _LOOKAHEAD = 3  # numbered lines
 _NEXT_ENTRY = re.compile(r"(?<=[^-–\s0-9]) (?=\(?[0-9]{1,3}(?:[-–][0-9]{1,3})?(?:[.):] \D| [A-Z]))")
@@ -40,15 +41,17 @@ def read_numbered(lines: Sequence[str], *, die_is_named: bool = False) -> list[D
     if not _are_ranges(list(numbered.values()), sum(map(bool, lines)), die_is_named):
         return []
     above, runs = _runs(lines, numbered)
+    if has_sub_tables([entry.range for run in runs for entry in run]):
+        runs = [[entry for run in runs for entry in run]]
     drafts = []
     for run in runs:
         draft = _under(above)
         page_heads = set(filter(None, above))
         above = _cut_off_tail(run, more_follows=run is not runs[-1])
-        width = max((len(line) for entry in run for line in entry.lines), default=0)
-        draft.rows = [Row((unwrap(entry.lines, page_heads, draft, width),), range=entry.range) for entry in run]
+        texts = unwrap([without_page_breaks(entry.lines, page_heads, draft) for entry in run], draft)
+        draft.rows = [Row((text,), range=entry.range) for text, entry in zip(texts, run, strict=True)]
         note_rows_within_rows(draft)
-        drafts.append(draft)
+        drafts += with_sub_tables(draft)
     for line in filter(None, above):
         drafts[-1].leave_out(line, "it stands after the last row")
     drafts[0].notes += _parted(written, lines)

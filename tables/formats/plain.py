@@ -19,7 +19,7 @@ from tables.formats.numbered import read_numbered
 from tables.formats.ranges import are_gapless, follows, split_range, start
 from tables.formats.remarks import note_unmarked_list
 from tables.formats.source import LIGATURES, Source, one_line
-from tables.formats.wrapping import join_lines
+from tables.formats.wrapping import unwrap
 
 _BULLET = re.compile(r"(?:[-*+–—] |[•◦▪▫●○■□‣⁃·∙➢➤►✦◆\uf0a7\uf0b7] ?)")
 _LETTER = re.compile(r"\(?([a-zA-Z])[.)] ")
@@ -220,7 +220,7 @@ def _bulleted(lines: list[str], draft: Draft) -> list[str]:
         if _BULLET.match(line):
             entries.append([])
         entries[-1].append(_without_markers(line))
-    return [join_lines(entry, draft) for entry in entries]
+    return unwrap(entries, draft)
 
 
 def _refuse_prose(lines: list[str]) -> None:

@@ -29,6 +29,8 @@ def first_table(text, name=""):
         ("d6 Road\n1-3 wolves\nbears\n4-6 rain", "“bears” was taken as the rest"),
         ("d2\n1 A merchant with a broken cart\nThe Tome of Roads 47\n2 Rain", "“The Tome of Roads 47”"),
         ("d2\n1 A merchant with a broken cart\nwww.example.com\n2 Rain", "“www.example.com”"),
+        ("d2\n1 A merchant with a broken cart\nthe tome of roads\n2 Rain", "page footer: “the tome of roads”"),
+        ("- A merchant with a broken cart\nthe tome of roads\n- Rain", "page footer: “the tome of roads”"),
         ("- Wolves\n- Bears\nTome of Roads\n- Rain", "“Tome of Roads”"),
         ("d4\n1-2 Wolves ^2\n3-4 Rain", "^2 of “Wolves” has no effect"),
         ("1. Wolves ^2\n2. Rain\n3. Fog", "^2 of “Wolves ^2” stays text"),
@@ -45,7 +47,6 @@ def test_a_doubt_is_noted(text, noted):
 @pytest.mark.parametrize(
     "text",
     [
-        "d2 Road\n1 A merchant with a broken\ncart and a mule\n2 Rain",
         "d2 Road\n1 A camp of 3 Orcs\n2 A pack of 4 Wolves",
         "Wolves ^2\nRain",
         "{{roll:2d6}} wolves\nA lone knight\nRain",
@@ -53,6 +54,15 @@ def test_a_doubt_is_noted(text, noted):
 )
 def test_a_clear_table_has_no_notes(text):
     assert first_table(text).notes == []
+
+
+def test_lines_that_surely_wrap_share_one_note():
+    found = first_table(
+        "d2 Road\n1 A merchant with a broken\ncart and a mule\n2 Rain that falls on the just—\nand others"
+    )
+    assert [row.cells[0][-20:] for row in found.table.rows] == ["oken cart and a mule", " the just—and others"]
+    [note] = found.notes
+    assert note.endswith("“cart and a mule”, “and others”.")
 
 
 @pytest.mark.parametrize(

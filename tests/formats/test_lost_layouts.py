@@ -195,3 +195,24 @@ def test_a_title_outside_the_table_makes_no_column():
 def test_date_serials_among_ranges_are_refused():
     with pytest.raises(Refusal, match="dates"):
         read_file("a.csv", b"d20,Who\n45294,Rats\n45392,Bats\n11-20,Cats")
+
+
+@pytest.mark.parametrize(
+    ("text", "entries"),
+    [
+        ("d4\n1,3 odd\n2,4 even", ["odd", "even", "odd", "even"]),
+        ("1, 3 Odd\n2, 4 Even", ["Odd", "Even", "Odd", "Even"]),
+        ("1,2 Wolves\n3,4 Bears", ["Wolves", "Bears"]),
+        ("1,3 gp\n2,4 gp", ["3 gp", "4 gp"]),
+        ("d2,Result\n1,3 Orcs\n2,4 Elves", ["3 Orcs", "4 Elves"]),
+    ],
+)
+def test_commas_between_totals_are_told_from_those_between_cells(text, entries):
+    [found] = read_paste(text).tables
+    assert [row.cells for row in found.table.rows] == [(entry,) for entry in entries]
+
+
+def test_a_sub_table_among_lines_with_only_spaces():
+    cargo, food = read_paste("d100 Cargo\n01–40 Food\n01–70 Salt cod\n71–100 Figs\n41–100 Cloth").tables
+    assert [row.cells[0] for row in cargo.table.rows] == ["Food: {{table:food}}", "Cloth"]
+    assert [(row.range, *row.cells) for row in food.table.rows] == [((1, 70), "Salt cod"), ((71, 100), "Figs")]

@@ -1,61 +1,12 @@
-"""The finder, on pages of every layout. Here it runs in the process of the tests, which is quicker."""
-
-import io
+"""Dice tables on pages of every layout."""
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rolls.core.errors import Refusal
-from tables.formats import process, read_files, worker
-from tables.formats.ranges import write_range
-from tests.support.pdfs import Sheet, numbered, pdf
-
-ANIMALS = ["Wolves", "Bears", "Crows", "Boars", "Eels", "Moths"]
-METALS = ["Tin", "Lead", "Iron", "Zinc", "Gold", "Brass"]
-PROSE = """The road bends north beyond the mill and then it
-follows the river for a day or more, until the
-hills close in and the water runs too fast for any
-boat. Those who walk it in winter should carry
-their own firewood, for the wardens let nobody
-cut so much as a twig between the two bridges,
-and the inns are shut until the thaw has come
-and the drovers bring their herds down again."""
-WRAPPED = [
-    ("1-2", "A pedlar who sells maps of places\nthat have since burnt down."),
-    ("3", "Nobody."),
-    ("4-5", "Two wardens, arguing over whether\nthe law on twigs applies to Lord\nAshby, who has cut one."),
-    ("6", "A drover asleep in the ditch, with\n7 geese on guard."),
-]
-any_order = pytest.mark.parametrize("order", ["as written", "by columns", "across", "shuffled"])
-
-
-@pytest.fixture(autouse=True, scope="module")
-def in_this_process():
-    def messages(job, data):
-        sent = []
-        worker.read(job, io.BytesIO(data), sent.append)
-        yield from sent
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(process, "messages", messages)
-        yield
-
-
-def read(*sheets, **options):
-    return read_files([("book.pdf", pdf(*sheets, **options))])
-
-
-def rows_of(found):
-    return [(write_range(row.range), *row.cells) for row in found.table.rows]
-
-
-def tables(*sheets, **options):
-    return [rows_of(found) for found in read(*sheets, **options).tables]
-
-
-def unwrapped(rows):
-    return [tuple(cell.replace("\n", " ") for cell in row) for row in rows]
+from tests.formats.printed import ANIMALS, METALS, PROSE, WRAPPED, any_order, read, rows_of, tables, unwrapped
+from tests.support.pdfs import Sheet, numbered
 
 
 @any_order

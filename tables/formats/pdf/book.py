@@ -6,6 +6,7 @@ from typing import BinaryIO
 from tables.formats.draft import Draft
 from tables.formats.pdf.across import tables_across
 from tables.formats.pdf.breaks import find_pieces
+from tables.formats.pdf.bullets import die_headings, with_bullets_numbered
 from tables.formats.pdf.document import PdfFile
 from tables.formats.pdf.drafts import drafts_of
 from tables.formats.pdf.findings import Findings
@@ -45,9 +46,11 @@ def _upright_words(
 
 
 def _add_tables(pages: Iterable[Page], findings: Findings) -> None:
-    def after_the_tables_across() -> Iterator[Page]:
-        for page in pages:
-            findings.add(tables_across(page))
-            yield page
+    findings.add(join(find_pieces(_surveyed(page, findings) for page in pages)))
 
-    findings.add(join(find_pieces(after_the_tables_across())))
+
+def _surveyed(page: Page, findings: Findings) -> Page:
+    """Does the steps that need no other page."""
+    findings.add(tables_across(page))
+    findings.die_headings += [(page.number, heading) for heading in die_headings(page)]
+    return with_bullets_numbered(page)

@@ -26,6 +26,7 @@ def find_pieces(pages: Iterable[Page]) -> Iterator[tuple[int, list[Piece]]]:
         for piece in pieces:
             _add_what_is_above(piece, page, previous, in_tables | in_tables_before)
             _add_overflow(piece, page, page, in_tables)
+            piece.last_line = _possible_footer(piece, page)
         if previous:
             for piece in pieces_before:
                 _add_overflow(piece, previous, page, in_tables)
@@ -50,6 +51,23 @@ def _add_what_is_above(piece: Piece, page: Page, previous: Page | None, in_table
     if all(word.right > piece.left for word in page.between(piece.top, bottom)) and _is_centred(piece, page):
         above = page.lines_in(-inf, piece.right, -inf, piece.top - 0.6 * body.size)
     piece.caption = caption([*earlier, *above][::-1], page, body, in_tables)
+
+
+def _possible_footer(piece: Piece, page: Page) -> str:
+    """The page's last line, if it ends the last row but is not set as the table's other wrapped lines are."""
+    for *cells, last in piece.columns:
+        if len(last) > 1 and last[-1].y > page.words[-1].y - last[-1].size / 2:
+            above, line = last[-2:]
+            wraps = (pair for cell in (*cells, last[:-1]) for pair in pairwise(cell))
+            if not any(_wraps_alike(pair, (above, line)) for pair in wraps):
+                return line.text
+    return ""
+
+
+def _wraps_alike(ours: tuple[Line, Line], theirs: tuple[Line, Line]) -> bool:
+    (our_first, our_next), (their_first, their_next) = ours, theirs
+    same_step = abs((our_next.y - our_first.y) - (their_next.y - their_first.y)) < 1
+    return same_step and abs(our_next.left - their_next.left) < 1 and our_next.main.font == their_next.main.font
 
 
 def _is_centred(piece: Piece, page: Page) -> bool:

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from tables.formats import headers
-from tables.formats.dice import BRACKETED_DIE
+from tables.formats.dice import BRACKETED_DIE, DICE, names_a_die
 from tables.formats.pdf.words import Line, Page, Word, lines_of
 
 Span = tuple[float, float]  # from left to right, or from top to bottom
@@ -14,6 +14,7 @@ Span = tuple[float, float]  # from left to right, or from top to bottom
 _FARTHEST_HEADER = 3.2  # in sizes of the type, above the first row
 _LONGEST_TITLE = 70
 _SECTION_NUMBER = re.compile(r"^[0-9]{1,2}(?:\.[0-9]{1,2})+\.? ")
+_ONLY_SAYS_TO_ROLL = re.compile(rf"Roll (?:an? )?{DICE.pattern}:?")
 _BOLD = re.compile("bold|black|heavy|demi|medi|cmbx|sfbx|-sb|smbd", re.IGNORECASE)
 
 
@@ -96,12 +97,26 @@ def caption(lines: list[Line], page: Page, body: Word, in_tables: set[Word]) -> 
         if (line.main in in_tables or (line.words[0] in in_tables and not is_larger)) and line.text[-1] != ":":
             is_beyond_a_table = True
         elif _is_short(line) and (is_larger or (not is_beyond_a_table and _stands_out(lines, at, prose[0], body))):
-            title = _SECTION_NUMBER.sub("", _whole_title(lines[at:]).strip(" ¶§\ufffd"))
+            title = _SECTION_NUMBER.sub("", _whole_title(lines[at:], in_tables).strip(" ¶§\ufffd"))
             is_adjacent = at == 0 or (at <= 2 and not is_beyond_a_table and not is_larger)
             return Caption(title if is_adjacent else "", title, " ".join(lead))
         elif not is_beyond_a_table and len(lead) < 4:
             lead.insert(0, line.text)
     return Caption(lead=" ".join(lead))
+
+
+def is_a_title_with_a_die(line: Line) -> bool:
+    """Whether it reads like "Weather (d6)" or "d6 Omens", and not like a weapon in a list of statistics."""
+    text = line.text.removesuffix(":")
+    if not DICE.search(text) or not _is_short(line) or "," in text:
+        return False
+    if in_brackets := BRACKETED_DIE.search(text):
+        return in_brackets.end() == len(text) and (text[0].isupper() or in_brackets.start() == 0)
+    return names_a_die(text)
+
+
+def is_bold(font: str) -> bool:
+    return bool(_BOLD.search(font))
 
 
 def _is_short(line: Line) -> bool:
@@ -115,18 +130,21 @@ def _stands_out(lines: list[Line], at: int, prose_font: str, body: Word) -> bool
     """Whether a line in type of ordinary size is a title. `lines` go upwards."""
     line = lines[at]
     fonts = {word.font for word in line.words}
-    is_styled = all(_BOLD.search(font) for font in fonts) or line.text.isupper() or not fonts & {prose_font, body.font}
+    is_styled = all(map(is_bold, fonts)) or line.text.isupper() or not fonts & {prose_font, body.font}
     starts_a_paragraph = at + 1 == len(lines) or abs(line.y - lines[at + 1].y) > 1.5 * line.size
+    if _ONLY_SAYS_TO_ROLL.fullmatch(line.text):
+        return False
     if line.text[0].islower() and not headers.names_the_die(line.words[0].text):
         return False
     if at == 0:
-        return is_styled or (starts_a_paragraph and len(BRACKETED_DIE.sub("", line.text).split()) <= 6)
+        has_few_words = len(BRACKETED_DIE.sub("", line.text).split()) <= 6
+        return is_styled or (has_few_words and (starts_a_paragraph or is_a_title_with_a_die(line)))
     return is_styled and starts_a_paragraph
 
 
-def _whole_title(lines: list[Line]) -> str:
+def _whole_title(lines: list[Line], in_tables: set[Word]) -> str:
     """The first line, after the line above it if the title is wrapped. `lines` go upwards."""
-    if len(lines) == 1:
+    if len(lines) == 1 or lines[1].main in in_tables:
         return lines[0].text
     line, above = lines[:2]
     is_alike = (above.main.font, round(above.size)) == (line.main.font, round(line.size))

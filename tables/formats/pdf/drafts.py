@@ -1,6 +1,7 @@
 """From the numbered rows that a book prints to drafts of those that are dice tables."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 from itertools import pairwise
 
@@ -13,7 +14,6 @@ from tables.formats.draft import Draft
 from tables.formats.grid import read_grid
 from tables.formats.pdf.findings import Findings, PrintedTable
 from tables.formats.pdf.selection import name_pages
-from tables.formats.pdf.words import runs_on_unspaced
 from tables.formats.ranges import (
     any_is_wide,
     are_gapless,
@@ -26,7 +26,7 @@ from tables.formats.ranges import (
     write_range,
 )
 from tables.formats.source import refusals_in, scrub
-from tables.formats.wrapping import line_before
+from tables.formats.wrapping import join_lines
 
 _ROLLING = re.compile(r"\b(?:roll|random|w[üu]rf|zufall|aléatoire|lance[zr]|tirada|aleatori)", re.IGNORECASE)
 _IN_ORDER = re.compile(
@@ -51,6 +51,10 @@ def drafts_of(findings: Findings, notes: list[str]) -> list[Draft]:
             f"Passed over numbered rows that name no die, on {name_pages(passed_over)}."
             " If some are a table, copy them and paste them in."
         )
+    if unread := _unread_headings(findings):
+        notes.append(
+            f"No table was found under {shorten(', '.join(unread), 1000)}. If one is there, copy it and paste it in."
+        )
     if findings.pictures:
         notes.append(f"Passed over {name_pages(findings.pictures)}: a picture or a scan has no text to read.")
     if findings.garbled:
@@ -58,6 +62,19 @@ def drafts_of(findings: Findings, notes: list[str]) -> list[Draft]:
     if not drafts:
         raise _nothing_found(findings, notes)
     return drafts
+
+
+def _unread_headings(findings: Findings) -> list[str]:
+    """The headings that name a die, and stand over none of the tables on their page or the next."""
+    above_tables: dict[int, str] = defaultdict(str)
+    for table in findings.tables:
+        for page in (table.page - 1, table.page):
+            above_tables[page] += f" {table.section} {table.lead} {' '.join(table.header)}"
+    return [
+        f"“{scrub(heading)}” (page {page})"
+        for page, heading in findings.die_headings
+        if heading not in above_tables[page]
+    ]
 
 
 def _nothing_found(findings: Findings, notes: list[str]) -> Refusal:
@@ -160,9 +177,9 @@ def _looks_rolled(table: PrintedTable, *, has_company: bool) -> bool:
 
 
 def _drafts(table: PrintedTable) -> list[Draft]:
-    mending = Draft()  # it collects the notes on hyphens
+    notes: list[str] = []
     rows = [
-        [write_range(span), *(_one_line(cell, mending) for cell in row)]
+        [write_range(span), *(_one_line(cell, notes) for cell in row)]
         for span, row in zip(table.ranges, table.rows, strict=True)
     ]
     _drop_separators(rows)
@@ -175,24 +192,14 @@ def _drafts(table: PrintedTable) -> list[Draft]:
         draft.section = scrub(table.section)
         draft.subject = ""
         draft.doubt = ""
-    drafts[0].notes += mending.notes + _doubts(table, rows)
+    drafts[0].notes += notes + _doubts(table, rows)
     for stray in table.strays:
         drafts[0].leave_out(scrub(stray), "it stands between two rows")
     return drafts
 
 
-def _one_line(lines: list[str], draft: Draft) -> str:
-    lines = [_LEADER.sub(" ", line).strip() for line in lines]
-    joined = [
-        line if _runs_on(line, following) else line_before(line, following, draft)
-        for line, following in pairwise(lines)
-    ]
-    return scrub("".join(joined + lines[-1:]))
-
-
-def _runs_on(line: str, following: str) -> bool:
-    """Whether the break between two lines stands for no space."""
-    return bool(re.search(r"\S[–—/\xad]$|[0-9]-$", line)) or runs_on_unspaced(line, following)
+def _one_line(lines: list[str], notes: list[str]) -> str:
+    return scrub(join_lines([_LEADER.sub(" ", line).strip() for line in lines], notes))
 
 
 def _drop_separators(rows: list[list[str]]) -> None:
@@ -223,6 +230,10 @@ def _doubts(table: PrintedTable, rows: list[list[str]]) -> list[str]:
         f"Row {row[0]} has a letter or a symbol that the PDF does not name. It is shown as \ufffd."
         for row in rows
         if any("\ufffd" in cell for cell in row)
+    ]
+    doubts += [
+        f"“{shorten(scrub(line))}”, at the foot of a page, was joined to the row above. Delete it if it is a footer."
+        for line in table.last_lines
     ]
     if table.is_uneven:
         doubts.append("It is printed in parts that seem to have different columns. Compare it with the page.")

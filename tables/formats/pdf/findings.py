@@ -21,6 +21,7 @@ class PrintedTable:
     strays: list[str] = field(default_factory=list)  # lines among the rows that belong to none
     beside: str = ""  # the first cell of a column that was left out, but may belong to it
     beyond: str = ""  # a line after a break that was left out, but may belong to the row before the break
+    last_lines: list[str] = field(default_factory=list)  # those that end a page and a row, but may be footers
     is_uneven: bool = False  # whether its parts have different numbers of columns
     are_set_off: bool = True  # whether punctuation or a wide space follows the ranges
 
@@ -31,6 +32,7 @@ class Findings:
     page_count: int = 0  # of those that were read
     pictures: list[int] = field(default_factory=list)  # the pages that are a picture, with next to no text
     garbled: list[int] = field(default_factory=list)  # the pages whose fonts do not say which letters they draw
+    die_headings: list[tuple[int, str]] = field(default_factory=list)  # the page and text of each that names a die
     cell_count: int = 0
 
     def add(self, tables: Iterable[PrintedTable]) -> None:

@@ -114,6 +114,7 @@ def _printed(table: list[Piece]) -> Iterator[PrintedTable]:
             ranges=[span for span, _ in rows],
             rows=[cells for _, cells in rows],
             strays=[stray for piece in table for stray in piece.strays],
+            last_lines=[piece.last_line for piece in table if piece.last_line],
             beside=first.beside,
             beyond=table[-1].beyond,
             is_uneven=any(len(piece.columns) != width for piece in table),

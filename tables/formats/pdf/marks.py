@@ -8,7 +8,7 @@ from tables.formats.pdf.words import Line, Word
 from tables.formats.ranges import TWO_FACES, end, parse_range, split_range
 
 _HIGHEST = 10_000
-_BULLETS = "•·◦▪●○■◆♦❖*#\ufffd"
+BULLETS = "•·◦▪●○■◆♦❖*#\ufffd"
 _PICTURED_NUMBERS = {
     first + at: f"{at + 1}."
     for first, count in ((0x2680, 6), (0x2460, 20), (0x2776, 10), (0x278A, 10))
@@ -45,7 +45,7 @@ def mark_of(phrase: Line) -> Mark | None:
         return _mark_at_the_start(phrase)
     if not (mark := _mark_at_the_start(Line(rest))):
         return None
-    kept = None if sign.text in _BULLETS else sign._replace(left=mark.word.right, right=mark.word.right + sign.size)
+    kept = None if sign.text in BULLETS else sign._replace(left=mark.word.right, right=mark.word.right + sign.size)
     return replace(mark, parts=(sign, *mark.parts), glued=mark.glued or kept)
 
 

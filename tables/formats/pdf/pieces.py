@@ -29,6 +29,7 @@ class Piece:
     carried_over: list[list[Line]] = field(default_factory=list)  # in each column, text with nothing above it
     overflow: ColumnCells = field(default_factory=list)  # the end of each cell of the last row, after a break
     beyond: str = ""  # the line at the head of the next column, if it may or may not be the end of the last row
+    last_line: str = ""  # the end of the last row, if it may as well be the page's footer
     strays: list[str] = field(default_factory=list)  # lines among the rows that belong to none
     beside: str = ""  # the first cell of a column that may or may not belong to the table
 

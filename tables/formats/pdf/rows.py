@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 
+from tables.formats.pdf.captions import is_a_title_with_a_die
 from tables.formats.pdf.words import Line, Word
 
 ColumnCells = list[list[Line]]  # the lines of each row, in one column
@@ -120,7 +121,8 @@ def _last_cell(lines: list[Line], cells: ColumnCells, mark: Word) -> list[Line]:
         is_indented = line.left > mark.right and _is_in_line(line, cell[0])
         is_cut_short = above.right + (line.words[0].right - line.left) + size > right
         goes_on = line.text[0].islower() or above.text[-1] in ",-"
-        if not 0.85 < line.size / size < 1.15:
+        is_next_title = abs(line.left - cell[0].left) > size and is_a_title_with_a_die(line)
+        if is_next_title or not 0.85 < line.size / size < 1.15:
             break
         if is_centred and line.y < 2 * mark.y - cell[0].y + size / 2:
             belongs = True

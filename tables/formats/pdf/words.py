@@ -1,6 +1,5 @@
 """The words of a page and where they stand. Distances are in points, and `y` grows downwards."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -11,8 +10,6 @@ from typing import NamedTuple
 # These are shares of the size of the type.
 SAME_LINE = 0.45
 WIDE_SPACE = 0.75  # more than the space between two words of a sentence
-
-_UNSPACED_SCRIPT = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 
 
 class Word(NamedTuple):
@@ -77,11 +74,6 @@ def lines_of(words: Iterable[Word]) -> list[Line]:
             groups.append([])
         groups[-1].append(word)
     return [Line(sorted(group, key=lambda word: word.left)) for group in groups]
-
-
-def runs_on_unspaced(before: str, after: str) -> bool:
-    """Whether a line break lies inside a script that puts no spaces between words."""
-    return bool(_UNSPACED_SCRIPT.match(before[-1:]) and _UNSPACED_SCRIPT.match(after[:1]))
 
 
 class Page:
