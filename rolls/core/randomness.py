@@ -1,15 +1,16 @@
 """The one source of chance. Stored seeds depend on every detail here: see docs/randomness.md."""
 
 import os
+import sys
+from array import array
 from hashlib import shake_256
 from itertools import count
-from struct import Struct
 
 from rolls.core.errors import OverLimit, SetupError
 from rolls.core.limits import MAX_SEED_LENGTH
 
 _PREFIX = b"rollbook/1"
-_BLOCK = Struct(">32I")
+_BLOCK_BYTES = 128
 _WORD = 2**32
 
 _SOURCE = os.environ.get("ROLLBOOK_RANDOM_SOURCE", "").strip() or "system"
@@ -29,7 +30,7 @@ class Stream:
         self.chosen = seed is not None or _SOURCE != "system"
         self.seed = _fresh_seed() if seed is None else seed
         self._blocks = 0
-        self._words: list[int] = []  # unread words of the current block, last first
+        self._words: array[int] | None = None  # the unread words of the current block, last first
 
     def from_the_start(self) -> "Stream":
         """A stream that gives the same numbers as this one, from its first."""
@@ -44,16 +45,13 @@ class Stream:
 
     def below(self, bound: int) -> int:
         """One number from 0 to `bound - 1`."""
-        span = _WORD
-        while span < bound:
-            span *= _WORD
-        fair = span - span % bound
+        if bound > _WORD:
+            return self._below_large(bound)
+        fair = _WORD - _WORD % bound
         while True:
-            value, reach = self._word(), _WORD
-            while reach < span:
-                value, reach = value * _WORD + self._word(), reach * _WORD
-            if value < fair:
-                return value % bound
+            word = (self._words or self._refill()).pop()
+            if word < fair:
+                return word % bound
 
     def many_below(self, bound: int, amount: int) -> list[int]:
         """The same as calling `below` `amount` times, but quicker."""
@@ -67,14 +65,25 @@ class Stream:
             del words[-missing:]
         return values
 
-    def _word(self) -> int:
-        return (self._words or self._refill()).pop()
+    def _below_large(self, bound: int) -> int:
+        """Joins as few words as can reach the bound, the first of them highest."""
+        words = ((bound - 1).bit_length() + 31) // 32
+        span = 1 << 32 * words
+        while True:
+            value = 0
+            for _ in range(words):
+                value = value * _WORD + self.below(_WORD)
+            if value < span - span % bound:
+                return value % bound
 
-    def _refill(self) -> list[int]:
+    def _refill(self) -> "array[int]":
+        """An array makes a Python number only of the words that are read, and most rolls read one or two."""
         message = _PREFIX + self._blocks.to_bytes(8, "big") + self.seed.encode()
         self._blocks += 1
-        self._words = list(_BLOCK.unpack(shake_256(message).digest(_BLOCK.size))[::-1])
-        return self._words
+        words = self._words = array("I", shake_256(message).digest(_BLOCK_BYTES)[::-1])
+        if sys.byteorder == "big":  # reversing the bytes has also made each word little-endian
+            words.byteswap()
+        return words
 
 
 def _fresh_seed() -> str:

@@ -60,7 +60,7 @@ def can_be_zero(node: Node) -> bool:
 
 
 def require_total_within_limit(total: End) -> None:
-    if MAX_TOTAL < total < inf or -inf < total < -MAX_TOTAL:
+    if MAX_TOTAL < abs(total) < inf:
         raise OverLimit(f"A total must stay within ±{MAX_TOTAL:,}.", "Use smaller numbers.")
 
 

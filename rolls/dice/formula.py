@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from math import inf
 
-from rolls.core import budget
 from rolls.core.errors import OverLimit, Refusal
 from rolls.core.limits import MAX_NOTATION_LENGTH
 from rolls.core.text import UNSTORABLE
@@ -21,15 +20,12 @@ from rolls.dice.mistakes import respelt
 from rolls.dice.parser import Line, Parser
 from rolls.dice.saved import too_long_when_expanded
 from rolls.dice.terms import require_dice_within_limit
-from rolls.dice.tree import Check, Node, Number, addends, dice_in
+from rolls.dice.tree import Check, Node, dice_in, modifier_of
 
 _GENERAL_ADVICE = "Write dice as in 1d20+5, 2d20kh1+3 vs 15 or 6#4d6kh3."
 # Saved rolls change, and a range among listed faces makes a tree thousands of times larger than its text.
-_RANGE = re.compile("[.．][.．]")
-_UNCACHEABLE = re.compile(f"[@＠]|{_RANGE.pattern}")
-_WORK_OF_A_RANGE = 1_000
+_UNCACHEABLE = re.compile("[@＠]|[.．][.．]")
 _MAX_CACHED_LENGTH = 100
-_NOTHING_SAVED: Mapping[str, str] = {}
 _MAX_MENDED_CHARACTERS = 1_000  # reparsed for one suggestion, when one fix uncovers the next mistake
 
 
@@ -68,10 +64,9 @@ class Formula:
 
 def parse_formula(text: str, saved: Mapping[str, str] | None = None, *, needs_dice: bool = True) -> Formula:
     """`saved` maps lower-case names to notation. It is read only if the text uses a name."""
-    _require_length(text)
-    if len(text) > _MAX_CACHED_LENGTH or _UNCACHEABLE.search(text):
-        return _parse(text, _NOTHING_SAVED if saved is None else saved, needs_dice=needs_dice)
-    return _parse_cached(text) if needs_dice else _parse_cached(text, needs_dice=False)
+    if len(text) <= _MAX_CACHED_LENGTH and (formula := _parse_cached(text, needs_dice)):
+        return formula
+    return _parse(text, {} if saved is None else saved, needs_dice)
 
 
 def parse_arithmetic(text: str) -> tuple[Formula, bool]:
@@ -81,13 +76,15 @@ def parse_arithmetic(text: str) -> tuple[Formula, bool]:
     return formula, any(dice.amount for tree in trees for dice in dice_in(tree))
 
 
-def _require_length(text: str) -> None:
+@lru_cache(maxsize=256)
+def _parse_cached(text: str, needs_dice: bool) -> Formula | None:
+    return None if _UNCACHEABLE.search(text) else _parse(text, {}, needs_dice)
+
+
+def _parse(text: str, saved: Mapping[str, str], needs_dice: bool) -> Formula:
     if len(text) > MAX_NOTATION_LENGTH:
         cause = f"Notation may have {MAX_NOTATION_LENGTH:,} characters, and this has {len(text):,}."
         raise OverLimit(cause, "Split it between calls.")
-
-
-def _parse(text: str, saved: Mapping[str, str] = _NOTHING_SAVED, *, needs_dice: bool = True) -> Formula:
     if found := UNSTORABLE.search(text):
         cause = f"U+{ord(found[0]):04X}, at character {found.start() + 1}, is not a character."
         raise NotationError(cause, "Remove it.", found.start())
@@ -97,11 +94,7 @@ def _parse(text: str, saved: Mapping[str, str] = _NOTHING_SAVED, *, needs_dice: 
         raise _refusal(text, saved, error) from None
 
 
-_parse_cached = lru_cache(maxsize=256)(_parse)
-
-
 def _formula(text: str, saved: Mapping[str, str], *, needs_dice: bool = True) -> Formula:
-    budget.current().prepare(4 * len(text) + _WORK_OF_A_RANGE * len(_RANGE.findall(text)))
     parser = Parser(saved)
     rolls: list[ParsedRoll] = []
     notations, readings, dice, results = [], [], 0, 0
@@ -140,21 +133,13 @@ def _roll(line: Line) -> ParsedRoll:
     if isinstance(body, Game):
         notation, reading, (low, high), modifier = body.notation(), body.reading(), body.bounds(), body.modifier
     elif isinstance(body, Compound):
-        (notation, reading), (low, high), modifier = body.words(), body.bounds(), _modifier(body.trees()[0])
+        (notation, reading), (low, high), modifier = body.words(), body.bounds(), modifier_of(body.trees()[0])
     else:
-        (notation, reading), (low, high), modifier = wording.words(body), bounds(body), _modifier(body)
+        (notation, reading), (low, high), modifier = wording.words(body), bounds(body), modifier_of(body)
     if check:
         notation, reading = notation + wording.check_notation(check), reading + wording.check_reading(check)
     minimum, maximum = None if low == -inf else int(low), None if high == inf else int(high)
     return ParsedRoll(notation, reading, line.label, line.comment, minimum, maximum, modifier, check, body)
-
-
-def _modifier(tree: Node) -> int:
-    modifier = 0
-    for sign, node in addends(tree):
-        if isinstance(node, Number):
-            modifier += sign * node.value
-    return modifier
 
 
 def _refusal(text: str, saved: Mapping[str, str], error: Misread) -> NotationError:

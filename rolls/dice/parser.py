@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
+from rolls.core import budget
 from rolls.core.limits import MAX_LABEL_LENGTH
 from rolls.core.text import shorten
 from rolls.dice import batches, mistakes
@@ -27,6 +28,9 @@ from rolls.dice.tree import Bracket, Check, Dice, Group, Node, Number, dice_in, 
 from rolls.dice.wording import notation
 
 SAVED_NAME = re.compile(rf"^{NAME}\Z", re.IGNORECASE | re.ASCII)
+
+_WORK_OF_A_CHARACTER = 4
+_WORK_OF_A_RANGE = 1_000  # among listed faces, it is written out face by face
 
 _GAME = re.compile(rf" *({'|'.join(GAMES)})(?![a-z0-9_])(?: *\(([^()]*)\))?")
 _ATTACK_OR_SAVE = re.compile(r" *(attack|save) *\(")
@@ -61,6 +65,7 @@ class Parser:
         return self.read_from(Cursor(text), depth, needs_dice=needs_dice)
 
     def read_from(self, cursor: Cursor, depth: int = 0, *, needs_dice: bool = True) -> list[Line]:
+        budget.current().prepare(_WORK_OF_A_CHARACTER * cursor.end + _WORK_OF_A_RANGE * cursor.plain.count(".."))
         lines: list[Line] = []
         for span in batches.roll_spans(cursor):
             cursor.at, cursor.end = span

@@ -1,6 +1,7 @@
 """What a roll gives back. These dicts are stored in the log and sent to callers as they are."""
 
-from typing import Literal, NamedTuple, NotRequired
+from dataclasses import dataclass
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -80,7 +81,8 @@ class RollData(TypedDict):
     entered: NotRequired[int]  # the total that was entered by hand, before something was added to it
 
 
-class Rolled(NamedTuple):
+@dataclass(slots=True)
+class Rolled:
     results: list[RollData]
     seed: str
 
@@ -91,10 +93,23 @@ class Rolled(NamedTuple):
 
 def die_records(die: Die, faces: list[int]) -> list[DieData]:
     size = die.size
-    if die.numbered:
-        return [{"size": size, "result": face} for face in faces]
-    name = "symbols" if die.symbols else die.name if len(die.name) <= _MAX_FACES_NAME else "listed"
-    return [{"size": size, "result": face, "faces": name} for face in faces]
+    records: list[DieData] = []
+    for face in faces:
+        records.append({"size": size, "result": face})
+    if not die.numbered:
+        name = "symbols" if die.symbols else die.name if len(die.name) <= _MAX_FACES_NAME else "listed"
+        for record in records:
+            record["faces"] = name
+    return records
+
+
+def critical(natural: int) -> CriticalData:
+    """For a d20 that shows 1, or a face that is a critical success."""
+    return {"type": "fail" if natural == 1 else "success", "naturalRoll": natural}
+
+
+def contest_outcome(margin: int) -> str:
+    return "win" if margin > 0 else "loss" if margin < 0 else "tie"
 
 
 def verdict(result: RollData) -> str:
@@ -117,8 +132,8 @@ def consequences(result: RollData) -> list[str]:
     if "damage" in result and result.get("success", True):
         words.append(_damage(result))
     if to_roll := result.get("damage_to_roll"):
-        first, *critical = to_roll.values()
-        words.append(f"damage to roll: {first}" + "".join(f"; on a critical hit, {dice}" for dice in critical))
+        first, *others = to_roll.values()
+        words.append(f"damage to roll: {first}" + "".join(f"; on a critical hit, {dice}" for dice in others))
     words += [f"{symbol} × {count}" for symbol, count in result.get("symbols", {}).items()]
     if "loss" in result:
         words.append(f"Sanity loss {result['loss']}")

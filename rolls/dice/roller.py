@@ -4,6 +4,8 @@ Stored seeds depend on the order in which dice are drawn, so it never changes. R
 do the dice terms of a roll. A term first draws all its dice; then rerolls them, first to last, finishing one before
 the next; then explodes them in the same way. Each draw is `stream.below(number of faces)`, an index into the faces in
 ascending order. Of equal dice or group members, the earlier counts as the lower when keeping or dropping.
+
+The path of a plain roll uses loops where it could use comprehensions, each of which is a function call in Python 3.11.
 """
 
 from collections.abc import Sequence
@@ -18,9 +20,9 @@ from rolls.dice.compound.base import Compound, Thrown
 from rolls.dice.formula import Formula, ParsedRoll, parse_formula
 from rolls.dice.games.base import Game
 from rolls.dice.games.playing import play
-from rolls.dice.results import DieData, RollData, Rolled, die_records
+from rolls.dice.results import DieData, RollData, Rolled, critical, die_records
 from rolls.dice.tags import subtotals
-from rolls.dice.terms import require_dice_within_limit
+from rolls.dice.terms import too_many_dice
 from rolls.dice.tree import (
     Bracket,
     Check,
@@ -57,7 +59,8 @@ class DiceBudget:
     def spend(self, dice: int) -> None:
         self.work.prepare(2 + 2 * dice)
         self.dice += dice
-        require_dice_within_limit(self.dice)
+        if self.dice > MAX_DICE:
+            raise too_many_dice()
 
     def spend_reroll(self) -> None:
         self.work.prepare(1)
@@ -69,7 +72,10 @@ class DiceBudget:
 def roll_formula(formula: str | Formula, stream: Stream | None = None) -> Rolled:
     rolls = (parse_formula(formula) if isinstance(formula, str) else formula).rolls
     stream, budget = stream or Stream(), DiceBudget()
-    return Rolled([Roller(stream, budget).result(roll) for roll in rolls], stream.seed)
+    results = []
+    for roll in rolls:
+        results.append(Roller(stream, budget).result(roll))
+    return Rolled(results, stream.seed)
 
 
 def roll_total(roll: ParsedRoll, stream: Stream, budget: DiceBudget) -> int:
@@ -85,7 +91,7 @@ class Handful:
         self.dice = dice
         self.faces = faces  # as they stand after rerolls
         self.values = faces.copy()
-        self.marks = list(map(str, faces))
+        self.marks = _numerals(faces)
 
     def change(self, at: int, value: int, mark: str) -> None:
         self.values[at] = self.dice[at]["modified"] = value
@@ -97,9 +103,17 @@ class Handful:
         self.values.append(value)
         self.marks.append(mark)
 
+    def sort(self, *, descending: bool) -> None:
+        order = sorted(range(len(self.values)), key=self.values.__getitem__, reverse=descending)
+        self.dice, self.marks = [self.dice[at] for at in order], [self.marks[at] for at in order]
+        self.faces, self.values = [self.faces[at] for at in order], [self.values[at] for at in order]
+
 
 class Roller:
-    """Makes one roll. Each node gives its value and its part of the breakdown."""
+    """Makes one roll. Each node gives its value and its part of the breakdown.
+
+    Every draw is made in `_pool`, `_second_face` or `_chain`, so a subclass can let the dice of an earlier roll stand.
+    """
 
     __slots__ = ("budget", "d20s", "dice", "stream", "tagged", "term_values")
 
@@ -107,7 +121,7 @@ class Roller:
         self.stream = stream
         self.budget = budget
         self.dice: list[DieData] = []
-        self.d20s: list[tuple[DieData, int]] = []  # those that are summed, with their standing faces
+        self.d20s: list[tuple[list[DieData], list[int]]] = []  # each term of summed d20s, and its faces after rerolls
         self.term_values: dict[int, list[Value]] = {}  # by the id of their sum
         self.tagged = False
 
@@ -139,8 +153,8 @@ class Roller:
             result["modifier"] = roll.modifier
         if roll.check:
             self._judge(roll.check, result)
-        if self.d20s:
-            self._note_natural(result)
+        if self.d20s and (d20 := self._lone_d20()) and d20[1] in (1, 20):
+            result["critical"] = critical(d20[1])
         return result
 
     def throw_part(self, tree: Node, kind: str) -> Thrown:
@@ -150,32 +164,40 @@ class Roller:
     def _throw_with(self, part: "Roller", tree: Node, kind: str) -> Thrown:
         total, breakdown = part._node(tree)
         require_total_within_limit(total)
+        self.budget.work.prepare(5 + len(breakdown))  # a save throws one part for each saver
         for die in part.dice:
             die["kind"] = kind
         self.dice += part.dice
         return Thrown(int(total), breakdown, part.dice, part._natural())
 
+    def _lone_d20(self) -> tuple[DieData, int] | None:
+        """The roll's d20 and its face after any reroll, if it keeps exactly one."""
+        found = None
+        for dice, faces in self.d20s:
+            for at, die in enumerate(dice):
+                if "dropped" not in die:
+                    if found:
+                        return None
+                    found = die, faces[at]
+        return found
+
     def _natural(self) -> int | None:
-        kept = [die.get("modified", face) for die, face in self.d20s if "dropped" not in die]
-        return kept[0] if len(kept) == 1 else None
+        """What that d20 counts for, which a clamp may have changed."""
+        d20 = self._lone_d20()
+        return d20[0].get("modified", d20[1]) if d20 else None
 
     def _judge(self, check: Check, result: RollData) -> None:
         margin = check.margin(result["total"])
         if check.is_attack and (natural := self._natural()) is not None:
             result["outcome"], margin = judge_attack(natural, margin)
-        result["target"], result["success"], result["margin"] = f"{check.sign}{check.target}", margin >= 0, margin
-
-    def _note_natural(self, result: RollData) -> None:
-        kept = [face for die, face in self.d20s if "dropped" not in die]
-        if kept in ([1], [20]):
-            result["critical"] = {"type": "success" if kept[0] == 20 else "fail", "naturalRoll": kept[0]}
+        result["target"], result["success"], result["margin"] = check.needed, margin >= 0, margin
 
     def _node(self, node: Node) -> tuple[Value, str]:
         if isinstance(node, Dice):
             values, text = self._pool(node)
             return _counted(node, values, text) if node.count else (sum(values), text)
         if isinstance(node, Number):
-            return node.value, str(node.value)
+            return node.value, f"{node.value}"
         if isinstance(node, Sum):
             return self._sum(node)
         if isinstance(node, Product):
@@ -218,12 +240,12 @@ class Roller:
             values.append(value)
             texts.append(text)
             dice.append(self.dice[start:])
-        dropped = _dropped(values, node.window)
-        kept = [at for at in range(len(values)) if at not in dropped]
+        kept, dropped = node.keep.places(values)
         # In max(1, 1d4-2) the number is a limit on the die, not its rival.
         if not node.function or dice[kept[0]]:
-            for die in (die for at in dropped for die in dice[at]):
-                die["dropped"] = True
+            for at in dropped:
+                for die in dice[at]:
+                    die["dropped"] = True
         return node.total(values), enclose(node, texts)
 
     def _pool(self, node: Dice) -> tuple[list[int], str]:
@@ -236,22 +258,16 @@ class Roller:
     def _settle(self, node: Dice, dice: list[DieData], faces: list[int]) -> tuple[list[int], str]:
         """Takes dice that have just fallen through their term's modifiers."""
         die, values = node.die, faces
-        if node.changes_values:
+        if node.changes_values or node.sort:
             pool = self._modify(node, Handful(dice, faces))
             dice, faces, values, marks = pool.dice, pool.faces, pool.values, pool.marks
-        elif die.numbered and die.size < len(_NUMERALS):
-            marks = [_NUMERALS[face] for face in faces]
         else:
-            marks = [f"{face}" for face in faces]
-        if node.sort:
-            order = sorted(range(len(values)), key=values.__getitem__, reverse=node.sort == "d")
-            dice, marks = [dice[at] for at in order], [marks[at] for at in order]
-            faces, values = [faces[at] for at in order], [values[at] for at in order]
+            marks = _numerals(faces)
         if node.keep:
             values = _kept(node.keep, values, dice, marks)
         self.dice += dice
         if die.size == 20 and die.numbered and not node.count:
-            self.d20s += zip(dice, faces, strict=True)
+            self.d20s.append((dice, faces))
         return values, f"{node.amount}d{die.name}:[{','.join(marks)}]"
 
     def _draw(self, faces: Sequence[int], amount: int) -> list[int]:
@@ -262,7 +278,8 @@ class Roller:
         return [faces[index] for index in drawn]
 
     def _draw_one(self, die: Die) -> int:
-        return die.faces[self.stream.below(len(die.faces))]
+        faces = die.faces
+        return faces[self.stream.below(len(faces))]
 
     def _modify(self, node: Dice, pool: Handful) -> Handful:
         if node.reroll:
@@ -273,6 +290,8 @@ class Roller:
             for at, value in enumerate(pool.values):
                 if (clamped := node.clamp(value)) != value:
                     pool.change(at, clamped, f"={clamped}")
+        if node.sort:
+            pool.sort(descending=node.sort == "d")
         return pool
 
     def _reroll(self, node: Dice, match: Match, pool: Handful) -> None:
@@ -315,19 +334,20 @@ class Roller:
         return extras
 
 
-def _dropped(values: Sequence[Value], window: range) -> list[int]:
-    ascending = sorted(range(len(values)), key=values.__getitem__)
-    return ascending[: window.start] + ascending[window.stop :]
+def _numerals(faces: list[int]) -> list[str]:
+    numerals = []
+    for face in faces:
+        numerals.append(_NUMERALS[face] if 0 <= face <= 100 else str(face))
+    return numerals
 
 
 def _kept(keep: Keep, values: list[int], dice: list[DieData], marks: list[str]) -> list[int]:
-    window = keep.window(len(values))
-    if len(window) == len(values):
-        return values
-    for at in _dropped(values, window):
+    """Marks the dice that are dropped, and returns the values of the others."""
+    kept, dropped = keep.places(values)
+    for at in dropped:
         dice[at]["dropped"] = True
         marks[at] += "d"
-    return sorted(values)[window.start : window.stop]
+    return [values[at] for at in kept]
 
 
 def _counted(node: Dice, values: list[int], text: str) -> tuple[int, str]:

@@ -30,7 +30,11 @@ _NAMED_DICE = {"%": numbered_die(100), "f": Die("F", range(-1, 2), 3), "66": _di
 
 def require_dice_within_limit(amount: int) -> None:
     if amount > MAX_DICE:
-        raise OverLimit(f"Too many dice: one call may roll {MAX_DICE:,}, extra dice included.", "Roll fewer at a time.")
+        raise too_many_dice()
+
+
+def too_many_dice() -> OverLimit:
+    return OverLimit(f"Too many dice: one call may roll {MAX_DICE:,}, extra dice included.", "Roll fewer at a time.")
 
 
 def read_die(cursor: Cursor, found: re.Match[str]) -> Die:

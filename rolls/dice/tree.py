@@ -17,7 +17,8 @@ Value: TypeAlias = int | Fraction  # a fraction only inside a rounding function
 ROUNDINGS = ("floor", "ceil", "round")
 
 
-class Die(NamedTuple):
+@dataclass(slots=True, frozen=True)
+class Die:
     name: str  # what follows the "d"
     faces: Sequence[int]  # ascending
     size: int
@@ -77,6 +78,11 @@ class Keep(NamedTuple):
             return range(amount - self.highest, amount)
         return range(self.lowest) if self.lowest else range(self.drop_lowest, amount - self.drop_highest)
 
+    def places(self, values: Sequence[Value]) -> tuple[list[int], list[int]]:
+        """Where the kept values stand, and the dropped ones. Of equal values, the earlier counts as the lower."""
+        ascending, window = sorted(range(len(values)), key=values.__getitem__), self.window(len(values))
+        return ascending[window.start : window.stop], ascending[: window.start] + ascending[window.stop :]
+
 
 @dataclass(slots=True)
 class Known:
@@ -109,7 +115,7 @@ class Dice:
 
     @property
     def changes_values(self) -> bool:
-        return not (self.reroll is self.explode is None and self.floor is self.ceiling is None)
+        return self.reroll is not None or self.explode is not None or self.floor is not None or self.ceiling is not None
 
     @property
     def is_clamped(self) -> bool:
@@ -209,6 +215,11 @@ class Check(NamedTuple):
     target: int
     is_attack: bool = False  # against an armour class, where a natural 20 always hits and a natural 1 never does
 
+    @property
+    def needed(self) -> str:
+        """The totals that succeed, such as ">=15"."""
+        return f"{self.sign}{self.target}"
+
     def margin(self, total: int) -> int:
         """How far a total passes (0 or more) or fails (below 0)."""
         return total - self.target if self.sign == ">=" else self.target - total
@@ -286,6 +297,11 @@ def addends(node: Node, sign: int = 1) -> list[tuple[int, Node]]:
         else:
             found.append((sign * own_sign, term))
     return found
+
+
+def modifier_of(tree: Node) -> int:
+    """The sum of the plain numbers that are added to the dice."""
+    return sum([sign * node.value for sign, node in addends(tree) if isinstance(node, Number)])
 
 
 def split_off_d20(tree: Node) -> tuple[Node, Node] | None:
