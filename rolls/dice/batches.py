@@ -4,8 +4,10 @@ import re
 
 from rolls.core.errors import OverLimit
 from rolls.core.limits import MAX_RESULTS
+from rolls.dice.checks import read_advantage
 from rolls.dice.cursor import Cursor
 from rolls.dice.errors import Misread
+from rolls.dice.expression import skip_expression
 from rolls.dice.games import GAMES
 
 _WRAPPED = r"[ ;]*+(?:(`++)([^`]*+)`++|\[\[((?:(?!\[\[).)*)\]\])[ ;]*+$"
@@ -14,10 +16,11 @@ _WRAPPER_OR_WORD = re.compile(rf"{_WRAPPER.pattern}| *roll(?![a-ce-vx-z])")
 # A quick test that passes most rolls: there is no label, repeat or wrapper, and no name at the start.
 BARE_EXPRESSION = re.compile(r"[ (]*+d?[0-9][^:#]*+$")
 _REPEAT = re.compile(r" *([0-9]+) *#")
+_NAMED_OPPONENT = re.compile(r" *(?:vs\.?|versus) +[^\W\d_]")
 _NAME = rf"(?<![a-z])(?:attack|save|{'|'.join(GAMES)})"
 # Such a name may also be a word of a label, as in "Sanity (60): 1d100" and "Attack (axe, two hands): 1d20".
 _NAME_IN_LABEL = re.compile(rf"{_NAME}(?=\([^()]*\) *:| +\((?! *[-+0-9])| +\([^()]*\)[^,#]*:)")
-_ROLL = rf"(?:(?<![a-z0-9])[0-9]*[dw] ?(?:[0-9%{{]|f(?![a-z]))|@[a-z]|{_NAME} *\()"
+_ROLL = rf"(?:(?<![a-z0-9])[0-9]*[dw](?: ?(?:[0-9%{{]|f(?![a-z]))|\()|@[a-z]|{_NAME} *\()"
 _HOLDS_ROLL = re.compile(_ROLL)
 # Taking any of these for a label would silently lose a roll.
 _NOT_A_LABEL = re.compile(
@@ -75,9 +78,18 @@ def _end_of_label(cursor: Cursor) -> int | None:
     end = rest.rfind(":", 0, roll.start() if roll else None)
     if end < 0:
         end = rest.find(":")
-        if _NOT_A_LABEL.search(rest[:end]):
+        if _NOT_A_LABEL.search(rest[:end]) or _opens_contest(Cursor(cursor.rest[:end])):
             return None
     return cursor.at + end
+
+
+def _opens_contest(before_colon: Cursor) -> bool:
+    """In "5+1d20 vs Ogre: 1d20+2" the colon ends the name of the other side, and not a label."""
+    before_colon.take(_REPEAT)
+    if not (skip_expression(before_colon) and _HOLDS_ROLL.search(before_colon.plain, 0, before_colon.at)):
+        return False
+    read_advantage(before_colon)
+    return bool(before_colon.peek(_NAMED_OPPONENT))
 
 
 def _unwrap(cursor: Cursor, wrapper: re.Pattern[str]) -> None:

@@ -8,6 +8,7 @@ from itertools import product
 from math import gcd, inf
 from operator import add
 
+from rolls.core import budget
 from rolls.core.errors import OverLimit
 from rolls.core.limits import MAX_TOTAL
 from rolls.dice.tree import (
@@ -32,7 +33,9 @@ Bounds = tuple[End, End]
 
 _ENDLESS = 10**60  # stands in for explosions without end
 _HUGE = _ENDLESS // MAX_TOTAL  # anything this large came from _ENDLESS
-_MAX_PAIRS = 5_000
+_MAX_PAIRS = 5_000  # that are combined to list the values of one tree
+_WORK_OF_A_PAIR = 2
+_WORK_OF_A_POOL = 4
 
 
 def bounds(node: Node) -> Bounds:
@@ -60,7 +63,7 @@ def can_be_zero(node: Node) -> bool:
 
 
 def require_total_within_limit(total: End) -> None:
-    if MAX_TOTAL < abs(total) < inf:
+    if not -MAX_TOTAL <= total <= MAX_TOTAL and -inf < total < inf:
         raise OverLimit(f"A total must stay within ±{MAX_TOTAL:,}.", "Use smaller numbers.")
 
 
@@ -116,9 +119,12 @@ def _of_counted_group(members: list[Node], match: Match) -> Bounds:
         low, high = bounds(member)
         if match.exactly:
             (value,) = match.exactly
-            always, ever = low == high == value, can_be_zero(Sum([(1, member, None), (-1, Number(value), None)]))
+            difference = Sum([(1, member, None), (-1, Number(value), None)])
+            always, ever = low == high == value, 0 in _turning_points_within(difference, low - value, high - value)
+        elif match.at_least < inf:
+            always, ever = low >= match.at_least, high >= match.at_least
         else:
-            always, ever = low in match and high in match, low in match or high in match
+            always, ever = high <= match.at_most, low <= match.at_most
         must, can = must + int(always), can + int(ever)
     return must, can
 
@@ -128,7 +134,10 @@ def _turning_points(node: Node) -> Sequence[End]:
 
     If the node has too many values to list, the ones near 0 are estimated from how its values are spaced.
     """
-    low, high = bounds(node)
+    return _turning_points_within(node, *bounds(node))
+
+
+def _turning_points_within(node: Node, low: End, high: End) -> Sequence[End]:
     if low >= 0 or high <= 0:
         return low, high
     try:
@@ -170,12 +179,14 @@ def landmarks(dice: Dice) -> Sequence[int]:
 
 
 def _edges(dice: Dice) -> set[int]:
+    """The values that the modifiers name, and their neighbours, since !p takes one off a face."""
     matches = (dice.reroll, dice.explode, dice.count, dice.failure)
     named = [value for match in matches if match for _, value in match.conditions()]
     return {value + step for value in named for step in (-1, 0, 1, 2)}
 
 
 def _standing(dice: Dice, faces: Iterable[int]) -> list[int]:
+    """The faces that a die can end on, which are all but those that rr rerolls."""
     return [face for face in faces if not (dice.reroll_repeats and dice.reroll and face in dice.reroll)]
 
 
@@ -197,6 +208,7 @@ def _of_fixed_pool(dice: Dice) -> Bounds:
 
 
 def _extreme(dice: Dice, direction: int) -> End:
+    """The greatest total of exploding dice if `direction` is 1, and the least if it is -1."""
     return _infinite(direction * max(direction * _pool_total(dice, pool) for pool in _extreme_pools(dice, direction)))
 
 
@@ -232,6 +244,7 @@ def _extreme_pools(dice: Dice, direction: int) -> Iterator[list[tuple[int, int]]
 
 
 def _pool_total(dice: Dice, pool: list[tuple[int, int]]) -> int:
+    budget.current().prepare(_WORK_OF_A_POOL)
     size = sum(amount for _, amount in pool)
     window = dice.keep.window(size) if dice.keep else range(size)
     total = place = 0
@@ -242,7 +255,7 @@ def _pool_total(dice: Dice, pool: list[tuple[int, int]]) -> int:
 
 
 class _TooMany(Exception):
-    pass
+    """A tree has too many values to list."""
 
 
 class _Lister:
@@ -260,9 +273,8 @@ class _Lister:
             case Bracket():
                 return {through_bracket(node.function, value) for value in self.values(node.inner)}
             case Sum():
-                return self._fold(
-                    {0}, ((add, self.values(t if sign > 0 else Negative(t))) for sign, t, _ in node.terms)
-                )
+                terms = (term if sign > 0 else Negative(term) for sign, term, _ in node.terms)
+                return self._fold({0}, ((add, self.values(term)) for term in terms))
             case Product():
                 steps = ((partial(calculate, operator), self.values(factor)) for operator, factor in node.steps)
                 return self._fold(self.values(node.first), steps)
@@ -275,6 +287,7 @@ class _Lister:
         self.pairs_left -= pairs
         if self.pairs_left < 0:
             raise _TooMany
+        budget.current().prepare(_WORK_OF_A_PAIR * pairs)
 
     def _fold(
         self, values: set[Value], steps: Iterable[tuple[Callable[[Value, Value], Value], set[Value]]]

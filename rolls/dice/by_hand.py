@@ -1,7 +1,7 @@
 """Judges the total of dice that were thrown on a real table."""
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeVar
 
 from rolls.core import budget
 from rolls.core.errors import Refusal
@@ -16,8 +16,10 @@ from rolls.dice.games.playing import with_bonus
 from rolls.dice.results import RollData
 from rolls.dice.tree import Dice, Node, Number, addends, dice_in, split_off_d20
 
+T = TypeVar("T")
+
 PHYSICAL_DICE = "physical dice"  # the notation of a total that was entered with none
-_MOST_SIDES_IN_A_HAND = 1_000
+_MOST_SIDES_IN_A_HAND = 1_000  # of all the dice together
 
 
 class _Judgement(NamedTuple):
@@ -48,10 +50,8 @@ def entered(roll: ParsedRoll, total: int, bonus: int = 0) -> RollData:
     if roll.comment:
         result["comment"] = roll.comment
     if roll.check:
-        result["target"] = f"{roll.check.sign}{roll.check.target}"
-    outcome, success, margin, _ = (
-        values[0] if len(set(values)) == 1 else None for values in zip(*judgements, strict=True)
-    )
+        result["target"] = roll.check.needed
+    outcome, success, margin, _ = map(_if_agreed, zip(*judgements, strict=True))
     if outcome:
         result["outcome"] = outcome
     if success is not None:
@@ -61,6 +61,10 @@ def entered(roll: ParsedRoll, total: int, bonus: int = 0) -> RollData:
     if isinstance(roll.body, Attack) and roll.body.damage:
         _note_damage(roll.body, {judgement.damage_as for judgement in judgements}, result)
     return result
+
+
+def _if_agreed(values: Sequence[T]) -> T | None:
+    return values[0] if len(set(values)) == 1 else None
 
 
 def _note_damage(attack: Attack, outcomes: set[str], result: RollData) -> None:

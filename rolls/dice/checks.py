@@ -10,7 +10,7 @@ from rolls.dice.errors import Fix, Misread
 from rolls.dice.modifiers import Count
 from rolls.dice.terms import SYMBOL, symbol_name
 from rolls.dice.tree import D20, Check, Dice, Keep, Node, Sum, children, dice_in, split_off_d20
-from rolls.dice.wording import check_notation, notation
+from rolls.dice.wording import check_notation, keep_notation, notation
 
 _ADVANTAGE = re.compile(r" *((?:with +)?(adv(?:antage)?|dis(?:advantage)?))(?![a-z])")
 _VERSUS = r"(?:vs\.?|versus)(?: *(?:dc|(?P<ac>ac)|tn))?"
@@ -116,7 +116,7 @@ def _check(cursor: Cursor, found: re.Match[str]) -> Check:
 
 def settle_counts(cursor: Cursor, tree: Node, counts: list[Count], ending: Ending) -> None:
     """Turns the comparison on a roll's only die into its check, and refuses counts that look like checks."""
-    all_dice = dice_in(tree)
+    all_dice, beside_summed = dice_in(tree), _beside_summed_dice(tree)
     for count in counts:
         dice, is_last = count.dice, count.term_end == ending.start
         assert dice.count
@@ -128,7 +128,7 @@ def settle_counts(cursor: Cursor, tree: Node, counts: list[Count], ending: Endin
             cause = "On one die this would be a check, but more follows it"
         elif not _can_show(dice, sign, value):
             cause = f"This counts dice one by one, and no d{dice.die.name} shows {value}"
-        elif count.check_sign and (_ends_plain_sum(tree, dice) if is_last else _is_beside_summed_dice(tree, dice)):
+        elif count.check_sign and (_ends_plain_sum(tree, dice) if is_last else id(dice) in beside_summed):
             cause = "This counts the dice of one term only, which is seldom meant in a sum"
         else:
             continue
@@ -140,11 +140,11 @@ def _ends_plain_sum(tree: Node, dice: Dice) -> bool:
     return tree is not dice and not (others and all(other.count for other in others))
 
 
-def _is_beside_summed_dice(node: Node, dice: Dice) -> bool:
-    """Whether the counted dice are added to uncounted ones. A count in brackets of its own is taken as meant."""
-    if isinstance(node, Sum) and any(term is dice for term in children(node)):
-        return any(not other.count for other in dice_in(node))
-    return any(_is_beside_summed_dice(child, dice) for child in children(node))
+def _beside_summed_dice(node: Node) -> set[int]:
+    """The ids of the terms in a sum that has uncounted dice. A count in brackets of its own is taken as meant."""
+    is_mixed = isinstance(node, Sum) and any(not dice.count for dice in dice_in(node))
+    own = map(id, children(node)) if is_mixed else ()
+    return set(own).union(*map(_beside_summed_dice, children(node)))
 
 
 def _can_show(dice: Dice, sign: str, value: int) -> bool:
@@ -168,14 +168,14 @@ def _count_fixes(cursor: Cursor, count: Count, ending: Ending, sign: str, value:
 def with_advantage(cursor: Cursor, all_dice: list[Dice], found: re.Match[str]) -> tuple[Dice, Dice]:
     """The roll's one d20, and the pair of d20s that replaces it."""
     d20s = [dice for dice in all_dice if dice.die == D20 and dice.amount]
-    keep, spelling = (Keep(highest=1), "kh1") if found[2].startswith("adv") else (Keep(lowest=1), "kl1")
+    keep = Keep.by_advantage(_direction(found))
     if len(d20s) == 1 and d20s[0].amount == 1 and not (d20s[0].explode or d20s[0].count):
         return d20s[0], replace(d20s[0], amount=2, keep=keep)
     held = sum(dice.amount for dice in d20s)
     cause = f"{found[2]} needs exactly one plain d20, and this roll " + (
         "explodes or counts it" if held == 1 else f"has {held}"
     )
-    example = "2d6" if len(all_dice) != 1 else notation(all_dice[0])
+    spelling, example = keep_notation(keep), "2d6" if len(all_dice) != 1 else notation(all_dice[0])
     advice = f"Write the dice out, as in 2d20{spelling}+5, or roll twice with {{{example}, {example}}}{spelling}."
     is_already_so = len(d20s) == 1 and d20s[0].keep == keep
     raise Misread(found.start(1), cause, *([cursor.fix(*found.span(), "")] if is_already_so else []), advice=advice)

@@ -20,7 +20,11 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("÷∕", "/")
 )
 COMPARISON = "(?:[<>] ?=|[<>=≥≤])"
-_SIGNS = {"≥": ">=", "≤": "<=", "> =": ">=", "< =": "<="}
+COMMA = re.compile(r" *,")
+CLOSING_BRACKET = re.compile(r" *\)")
+NUMBER = re.compile(r" *([0-9]+)")
+SIGN = re.compile(r" *[-+]")
+_COMPARISON_SPELLINGS = {"≥": ">=", "≤": "<=", "> =": ">=", "< =": "<="}
 
 
 class Cursor:
@@ -77,4 +81,4 @@ def whole(digits: str) -> int:
 
 
 def comparison(typed: str) -> str:
-    return _SIGNS.get(typed, typed)
+    return _COMPARISON_SPELLINGS.get(typed, typed)

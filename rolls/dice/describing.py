@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, cast
 
 from rolls.dice.results import DieData, RollData, saver_lines, subtotals, verdict
+from rolls.dice.wording import symbols_text
 
 MAX_DICE_SHOWN = 20
 
@@ -90,7 +91,7 @@ def faces_of(results: Iterable[Mapping[str, Any]]) -> str:
 
 def face_of(die: DieData) -> str:
     if "symbols" in die:
-        return "+".join(die["symbols"]) or "blank"
+        return symbols_text(die["symbols"])
     changed = f"(={die['modified']})" if "modified" in die else ""
     return f"{die['result']}{changed}{'!' if 'exploded' in die else ''}{'d' if 'dropped' in die else ''}"
 

@@ -6,6 +6,7 @@ Only the last roll of a batch changes, and never its label, target or comment.
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 from rolls.core.errors import Refusal
 from rolls.dice import batches
@@ -13,11 +14,12 @@ from rolls.dice.cursor import Cursor
 from rolls.dice.errors import Misread
 from rolls.dice.formula import ParsedRoll, parse_formula
 
-_ENDING = re.compile(r" *(?:#|(?<![a-z@_-])(?:vs|versus|with|adv|advantage|dis|disadvantage)(?![a-z_])|$)")
-_COMPARISON = re.compile(r" *(?:[<>] ?=|[≥≤]) *[-+]?[0-9]+$")
+_ENDING = re.compile(r"(?<! ) *+(?:#|(?<![a-z@_-])(?:vs|versus|with|adv|advantage|dis|disadvantage)(?![a-z_])|$)")
+_COMPARISON = re.compile(r"(?<! ) *+(?:[<>] ?=|[≥≤]) *[-+]?[0-9]+$")
 _CALL = re.compile(r" *(?!floor|ceil|round|abs|min|max)[a-z][a-z0-9]+ *\((_*)\) *$")
-_LAST_NUMBER = re.compile(r"(?<=[^-+*/<>= ]) *([-+] *[0-9]+)(?= *(?:\[_*\]|[a-z ]{4,})? *$)")
+_LAST_NUMBER = re.compile(r"(?<=[^-+*/<>= ]) *([-+] *[0-9]+)(?=(?: *+\[_*+\] *+|[a-z ]{4,}+| *+)$)")
 _ARGUMENT_NUMBER = re.compile(r"(?:([-+])|(?<![a-z0-9]))[0-9]++(?![dw#])")
+_MAX_NUMBERS_TRIED = 8  # each try parses the whole roll, and no game has more numbers before its modifier
 
 
 def add_die(text: str, sides: int) -> str:
@@ -111,19 +113,19 @@ def _parsed(text: str) -> ParsedRoll | None:
 def _changed_call(roll: str, arguments: tuple[int, int], after: str, step: int) -> str:
     """Tries each place where the step could go, since only the game knows which argument is its modifier."""
     old = parse_formula(roll + after).rolls[0]
-    valid = {tried: new for tried in _stepped(roll, *arguments, step) if (new := _parsed(tried + after))}
-    for tried, new in valid.items():
-        if new.modifier == old.modifier + step:
+    for tried in _stepped(roll, *arguments, step):
+        if (new := _parsed(tried + after)) and new.modifier == old.modifier + step:
             return tried
     first = next(_stepped(roll, *arguments, step))
-    if first not in valid:
+    if not _parsed(first + after):
         raise Refusal(f"{old.notation} cannot be changed by {step:+}.", "Type the change instead.")
     return first
 
 
 def _stepped(roll: str, start: int, end: int, step: int) -> Iterator[str]:
+    """The roll with the step added to each number in its brackets, then to its first argument, then as a new one."""
     plain = Cursor(roll).plain
-    for found in _ARGUMENT_NUMBER.finditer(plain, start, end):
+    for found in islice(_ARGUMENT_NUMBER.finditer(plain, start, end), _MAX_NUMBERS_TRIED):
         value = int(found[0]) + step
         yield f"{roll[: found.start()]}{f'{value:+}' if found[1] else value}{roll[found.end() :]}"
     first_end = plain.find(",", start, end) if "," in plain[start:end] else end

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
+from fractions import Fraction
 from functools import lru_cache
 
 from rolls.core.errors import OverLimit
-from rolls.core.limits import MAX_NESTING
+from rolls.core.limits import MAX_NESTING, MAX_TOTAL
 from rolls.dice import mistakes
 from rolls.dice.bounds import bounds, can_be_zero
-from rolls.dice.cursor import COMPARISON, Cursor, whole
+from rolls.dice.cursor import CLOSING_BRACKET, COMMA, COMPARISON, Cursor, whole
 from rolls.dice.errors import Misread
 from rolls.dice.games import GAMES
 from rolls.dice.keeps import read_group_count, read_group_keep
@@ -50,8 +51,7 @@ _VALUE = re.compile(
 )
 _GAME = re.compile(rf" *({'|'.join(GAMES)}) *\(")
 _DIE_AFTER_AMOUNT = re.compile(r"[dw](?:[0-9%{(]|f)")
-_COMMA = re.compile(r" *,")
-_CLOSERS = {")": re.compile(r" *\)"), "}": re.compile(r" *\}")}
+_CLOSERS = {")": CLOSING_BRACKET, "}": re.compile(r" *\}")}
 _COMPARED = re.compile(rf" *({COMPARISON})")
 _FUNCTION_KEEPS = {"min": Keep(lowest=1), "max": Keep(highest=1)}
 
@@ -62,10 +62,23 @@ def deeper(depth: int) -> int:
     return depth + 1
 
 
+def skip_expression(cursor: Cursor) -> bool:
+    """Moves past an expression, whatever its saved rolls may stand for, and says whether there was one."""
+    try:
+        ExpressionReader(cursor, _any_number, 0).read()
+    except (Misread, OverLimit):
+        return False
+    return True
+
+
+def _any_number(name: str, position: int, depth: int) -> Node:
+    return Number(1)
+
+
 @lru_cache(maxsize=1024)
 def _common_term(text: str) -> Dice | None:
     """Most rolls use the same few terms, so those are read once. Gives None if the term depends on its context."""
-    reader = ExpressionReader(Cursor(text), lambda *_: Number(0), 0)
+    reader = ExpressionReader(Cursor(text), _any_number, 0)
     try:
         dice = reader.read_dice()
     except Misread:
@@ -160,6 +173,7 @@ class ExpressionReader:
                 advice = "Divide by something that is never zero"
                 advice += "." if isinstance(divisor, Number) else f", such as max(1, {written})."
                 raise Misread(start, "This divisor can be 0", advice=advice)
+        self.divisors.clear()
 
     def read_dice(self, amount: int | None = None) -> Dice:
         """`amount` is given when it was worked out from brackets before the d."""
@@ -187,7 +201,8 @@ class ExpressionReader:
         self.require_sound_divisors()
         value = bounds(nodes[0])[0]
         if value < 0 or value != int(value):
-            raise Misread(position, f"The number of {what} cannot be {value}")
+            is_too_long_to_show = isinstance(value, Fraction) and value.denominator > MAX_TOTAL
+            raise Misread(position, f"The number of {what} cannot be {'a fraction' if is_too_long_to_show else value}")
         return int(value)
 
     def _rest_of_term(
@@ -218,7 +233,7 @@ class ExpressionReader:
             raise Misread(start, "This looks like a Sanity loss, and as a division it is mostly 0", advice=advice)
         if self.is_exact and self.bracket:
             function, inside = self.bracket
-            is_alone = not cursor.plain[inside:start].strip(" ") and cursor.peek(_CLOSERS[")"])
+            is_alone = not cursor.plain[inside:start].strip(" ") and cursor.peek(CLOSING_BRACKET)
             if function not in ROUNDINGS or not is_alone:
                 rounding = function if function in ROUNDINGS else "floor"
                 cursor.formerly(start, cursor.at, f"{rounding}({cursor.text[start : cursor.at]})")
@@ -295,7 +310,7 @@ class ExpressionReader:
 
     def _group(self, members: list[Node], start: int) -> Group:
         cursor = self.cursor
-        keep = read_group_keep(cursor, len(members) if len(members) > 1 else 2**62)
+        keep = read_group_keep(cursor, len(members) if len(members) > 1 else MAX_TOTAL + 1)  # one is refused below
         group = Group("", members, keep, None if any(keep) else read_group_count(cursor))
         if len(members) == 1 and (any(keep) or group.count):
             advice = "Write 4d6kh3 or 4d6>=5 for dice, or {1d8, 1d6}kh1 for whole values."
@@ -320,7 +335,7 @@ class ExpressionReader:
         self.depth, self.bracket, self.in_list = deeper(self.depth), (function, cursor.at), is_list
         self.is_exact = self.is_exact or function in ROUNDINGS
         members = [self.read()]
-        while cursor.take(_COMMA):
+        while cursor.take(COMMA):
             members.append(self.read())
         if not cursor.take(_CLOSERS[closer]):
             if closer in cursor.rest:

@@ -23,8 +23,7 @@ from rolls.dice.terms import require_dice_within_limit
 from rolls.dice.tree import Check, Node, dice_in, modifier_of
 
 _GENERAL_ADVICE = "Write dice as in 1d20+5, 2d20kh1+3 vs 15 or 6#4d6kh3."
-# Saved rolls change, and a range among listed faces makes a tree thousands of times larger than its text.
-_UNCACHEABLE = re.compile("[@＠]|[.．][.．]")
+_NAMES_A_SAVED_ROLL = re.compile("[@＠]")
 _MAX_CACHED_LENGTH = 100
 _MAX_MENDED_CHARACTERS = 1_000  # reparsed for one suggestion, when one fix uncovers the next mistake
 
@@ -78,7 +77,8 @@ def parse_arithmetic(text: str) -> tuple[Formula, bool]:
 
 @lru_cache(maxsize=256)
 def _parse_cached(text: str, needs_dice: bool) -> Formula | None:
-    return None if _UNCACHEABLE.search(text) else _parse(text, {}, needs_dice)
+    """Saved rolls change, so text that names one gives None."""
+    return None if _NAMES_A_SAVED_ROLL.search(text) else _parse(text, {}, needs_dice)
 
 
 def _parse(text: str, saved: Mapping[str, str], needs_dice: bool) -> Formula:

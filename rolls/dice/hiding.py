@@ -15,7 +15,7 @@ from rolls.dice.describing import listed_faces
 from rolls.dice.formula import ParsedRoll
 from rolls.dice.games.base import Game
 from rolls.dice.results import DieData, RollData
-from rolls.dice.tree import Dice, Node, dice_in
+from rolls.dice.tree import Dice, Group, Node, children, dice_in
 
 _DIE_FIELDS = ("size", "result", "faces", "modified", "rerolled", "exploded", "dropped", "kind", "symbols", "stands")
 
@@ -62,19 +62,22 @@ def _own_tree(roll: ParsedRoll) -> Node | None:
 
 
 def _total_is_harmless(roll: ParsedRoll) -> bool:
-    """A sum is harmless. A count of the dice that met a number gives that number away."""
+    """A sum is harmless. A count of the dice or values that met a number gives that number away."""
     if isinstance(roll.body, Game):
-        is_rolled_under = (roll.body.needed() or "").startswith("<=")
-        return roll.body.has_modifier or is_rolled_under
+        return roll.body.has_modifier or roll.body.roll_under is not None
     tree = _own_tree(roll)
-    return tree is not None and not any(dice.count for dice in dice_in(tree))
+    return tree is not None and not _has_count(tree)
+
+
+def _has_count(node: Node) -> bool:
+    return bool(isinstance(node, Dice | Group) and node.count) or any(map(_has_count, children(node)))
 
 
 def _notation(roll: ParsedRoll) -> str:
     body, tree = roll.body, _own_tree(roll)
     if isinstance(body, Game):
         modifier = f" {body.modifier:+}" if body.modifier and _total_is_harmless(roll) else ""
-        return f"{body.name}({_pools(body.pools)}{modifier})"
+        return f"{body.name}({_pools([pool for pool in body.pools if not pool.against])}{modifier})"
     if tree is None:
         assert isinstance(body, Compound)
         return _pools(body.most_dice())

@@ -2,12 +2,11 @@
 
 import re
 
-from rolls.dice.cursor import COMPARISON, Cursor, comparison, whole
+from rolls.dice.cursor import COMPARISON, NUMBER, Cursor, comparison, whole
 from rolls.dice.errors import Misread
 from rolls.dice.tree import Keep, Match
 
 _KEEP = re.compile(r" *(k[hl]?|d[hl]?|p[hl])(?=(?:[kdp][hl]?)?(?![a-z]))")
-_NUMBER = re.compile(r" *([0-9]+)")
 _GROUP_COUNT = re.compile(rf" *(cs) *({COMPARISON})? *(-?[0-9]+)")
 KEEPS = {
     **dict.fromkeys(("k", "kh"), "highest"),
@@ -45,7 +44,7 @@ def strict_comparison(cursor: Cursor, found: re.Match[str], sign: str, value: in
 
 def read_keep(cursor: Cursor, found: re.Match[str], before: Keep, available: int) -> Keep:
     start, field = found.start(1), KEEPS[found[1]]
-    number = cursor.take(_NUMBER)
+    number = cursor.take(NUMBER)
     amount = whole(number[1]) if number else 1
     keep = before._replace(**{field: amount})
     if getattr(before, field) or (any(before) and (keep.highest or keep.lowest)):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rolls.dice.bounds import landmarks
-from rolls.dice.cursor import COMPARISON, Cursor, comparison, whole
+from rolls.dice.cursor import COMPARISON, NUMBER, SIGN, Cursor, comparison, whole
 from rolls.dice.errors import Fix, Misread
 from rolls.dice.keeps import KEEPS, read_keep, strict_comparison
 from rolls.dice.terms import DICE
@@ -16,11 +16,9 @@ _NAMES = "(?:k[hl]?|d[hl]?|p[hl]|r[ro]?|min?|max?|cs|[xef])"
 _SORT = "(?<! )s[ad]?(?![a-jl-z0-9])"
 # Letters are modifiers only if their whole run is, so that "fire" and "dis" stay words.
 _MODIFIER = re.compile(rf" *((?:!p|{_NAMES})(?={_NAMES}{{0,4}}(?:s[ad]?)?(?![a-z]))|!!?|{_SORT}|(?={COMPARISON}))")
-_NUMBER = re.compile(r" *([0-9]+)")
 _CONDITION = re.compile(rf" *(?:(?P<sign>{COMPARISON}) *(?P<signed>-?[0-9]+)|(?P<bare>[0-9]+))")
 _ANOTHER_FACE = re.compile(r" *,( *)([0-9]++)(?! *[dw] *(?:[0-9%{]|f))")
 _OPERAND = re.compile(r" *(?:[0-9(]|[dw][0-9%])")
-_SIGN = re.compile(r" *[-+]")
 _FAILURES = re.compile(rf"f *(?:[0-9]|{COMPARISON})")
 _WORDS = re.compile(r" *(?!vs|versus|adv|dis|with)[^\W\d_]")
 _SELECTOR = re.compile(r"[<>] *[0-9]+")
@@ -182,7 +180,7 @@ class _Modifiers:
 
     def _multiplies(self, found: re.Match[str]) -> bool:
         cursor, touches = self.cursor, found.start() == found.start(1)
-        number = cursor.peek(_NUMBER)
+        number = cursor.peek(NUMBER)
         if touches and number and not cursor.peek(DICE) and (face := int(number[1])) in self.dice.die.faces:
             raise Misread(
                 found.start(1),
@@ -190,7 +188,7 @@ class _Modifiers:
                 self._respell(found, "*", "to multiply"),
                 self._respell(found, "x=", "to explode"),
             )
-        return bool(cursor.peek(_OPERAND) or (not touches and cursor.peek(_SIGN)))
+        return bool(cursor.peek(_OPERAND) or (not touches and cursor.peek(SIGN)))
 
     def _clamp(self, found: re.Match[str]) -> bool:
         if not self.cursor.peek(_CONDITION):
@@ -227,7 +225,7 @@ class _Modifiers:
 
     def _drops(self, found: re.Match[str]) -> bool:
         """Whether a bare d drops dice, and does not begin more of them."""
-        number = self.cursor.peek(_NUMBER)
+        number = self.cursor.peek(NUMBER)
         amount = int(number[1]) if number else None
         if found.start() != found.start(1):
             return amount == 1  # "8d6 d4" has lost a plus sign

@@ -16,7 +16,7 @@ from rolls.dice.compound.base import Compound
 from rolls.dice.compound.contest import Contest
 from rolls.dice.compound.save import Save
 from rolls.dice.compound.symbols import Symbols
-from rolls.dice.cursor import Cursor
+from rolls.dice.cursor import CLOSING_BRACKET, SIGN, Cursor
 from rolls.dice.errors import Misread
 from rolls.dice.expression import NAME, ExpressionReader, deeper
 from rolls.dice.games import GAMES
@@ -30,14 +30,12 @@ from rolls.dice.wording import notation
 SAVED_NAME = re.compile(rf"^{NAME}\Z", re.IGNORECASE | re.ASCII)
 
 _WORK_OF_A_CHARACTER = 4
-_WORK_OF_A_RANGE = 1_000  # among listed faces, it is written out face by face
 
 _GAME = re.compile(rf" *({'|'.join(GAMES)})(?![a-z0-9_])(?: *\(([^()]*)\))?")
 _ATTACK_OR_SAVE = re.compile(r" *(attack|save) *\(")
 _SAVED = re.compile(rf" *(@(?>({NAME})))")
 _ENDING = re.compile(r" *(?:$|[#<>=≥≤]|vs|versus|with|adv|dis)")
-_OPENER, _CLOSER = re.compile(r" *\("), re.compile(r" *\)")
-_SIGN = re.compile(r" *[-+]")
+_OPENING_BRACKET = re.compile(r" *\(")
 _OPPOSING_GAME = re.compile(rf" *(?:vs\.?|versus) *({'|'.join(GAMES)}) *\(([^()]*)\)")
 _ARITHMETIC = re.compile(r" *[-+*/]")
 _ONLY_NUMBER = re.compile(r" *([-+]?)[0-9]+")
@@ -65,7 +63,7 @@ class Parser:
         return self.read_from(Cursor(text), depth, needs_dice=needs_dice)
 
     def read_from(self, cursor: Cursor, depth: int = 0, *, needs_dice: bool = True) -> list[Line]:
-        budget.current().prepare(_WORK_OF_A_CHARACTER * cursor.end + _WORK_OF_A_RANGE * cursor.plain.count(".."))
+        budget.current().prepare(_WORK_OF_A_CHARACTER * cursor.end)
         lines: list[Line] = []
         for span in batches.roll_spans(cursor):
             cursor.at, cursor.end = span
@@ -169,10 +167,10 @@ class Parser:
         return lines
 
     def _added_to(self, saved: Attack, cursor: Cursor, depth: int) -> Attack:
-        if cursor.take(_OPENER):
+        if cursor.take(_OPENING_BRACKET):
             saved = saved.read_additions(cursor, partial(self._argument, cursor, depth))
             _close(cursor)
-        if cursor.peek(_SIGN):
+        if cursor.peek(SIGN):
             start = cursor.next_place
             saved = saved.with_bonus(self._argument(cursor, depth, in_list=False), start)
         return saved
@@ -246,7 +244,7 @@ def _read_ending(cursor: Cursor, line: Line) -> Ending:
 
 
 def _close(cursor: Cursor) -> None:
-    if not cursor.take(_CLOSER):
+    if not cursor.take(CLOSING_BRACKET):
         raise mistakes.leftover(cursor) if cursor.rest else Misread(cursor.at, "A bracket is never closed")
 
 

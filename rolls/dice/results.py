@@ -103,7 +103,7 @@ def die_records(die: Die, faces: list[int]) -> list[DieData]:
     return records
 
 
-def critical(natural: int) -> CriticalData:
+def natural_roll(natural: int) -> CriticalData:
     """For a d20 that shows 1, or a face that is a critical success."""
     return {"type": "fail" if natural == 1 else "success", "naturalRoll": natural}
 

@@ -20,7 +20,7 @@ from rolls.dice.compound.base import Compound, Thrown
 from rolls.dice.formula import Formula, ParsedRoll, parse_formula
 from rolls.dice.games.base import Game
 from rolls.dice.games.playing import play
-from rolls.dice.results import DieData, RollData, Rolled, critical, die_records
+from rolls.dice.results import DieData, RollData, Rolled, die_records, natural_roll
 from rolls.dice.tags import subtotals
 from rolls.dice.terms import too_many_dice
 from rolls.dice.tree import (
@@ -154,7 +154,7 @@ class Roller:
         if roll.check:
             self._judge(roll.check, result)
         if self.d20s and (d20 := self._lone_d20()) and d20[1] in (1, 20):
-            result["critical"] = critical(d20[1])
+            result["critical"] = natural_roll(d20[1])
         return result
 
     def throw_part(self, tree: Node, kind: str) -> Thrown:

@@ -16,6 +16,7 @@ class Share(NamedTuple):
 
 
 def shares(node: Node, sign: int = 1, cover: str | None = None, place: tuple[int, int] | None = None) -> list[Share]:
+    """The terms of a tree, from first to last. `cover` is the tag that a term has unless it has its own."""
     inner, inner_sign = node, sign
     while isinstance(inner, Negative) or (isinstance(inner, Bracket) and not inner.function):
         inner, inner_sign = inner.inner, -inner_sign if isinstance(inner, Negative) else inner_sign
@@ -23,11 +24,11 @@ def shares(node: Node, sign: int = 1, cover: str | None = None, place: tuple[int
         # Rounding and keeping cannot be shared out between tags, so only a tag on all the dice inside counts.
         tags = {share.tag for child in children(inner) if dice_in(child) for share in shares(child)}
         return [Share((tags.pop() if len(tags) == 1 else None) or cover, sign, node, place)]
-    found: list[Share] = []
+    backwards: list[Share] = []
     for at, (own_sign, term, tag) in reversed(list(enumerate(inner.terms))):
         cover = tag or cover
-        found[:0] = shares(term, inner_sign * own_sign, cover, (id(inner), at))
-    return found
+        backwards += reversed(shares(term, inner_sign * own_sign, cover, (id(inner), at)))
+    return backwards[::-1]
 
 
 def subtotals(tree: Node, total: int, term_values: Mapping[int, list[Value]]) -> dict[str, int]:

@@ -8,10 +8,11 @@ from rolls.core.errors import OverLimit
 from rolls.core.limits import MAX_DICE, MAX_SIDES
 from rolls.dice.cursor import Cursor, whole
 from rolls.dice.errors import Misread
-from rolls.dice.tree import Die, numbered_die
+from rolls.dice.faces import ListedFaces
+from rolls.dice.tree import FUDGE_DIE, Die, numbered_die
+from rolls.dice.wording import BLANK, symbols_text
 
 MAX_LISTED_FACES = 1_000
-BLANK = "blank"
 _MAX_SYMBOLS_ON_A_FACE = 6
 DICE = re.compile(r" *(?P<dice>(?:(?P<amount>[0-9]+) *)?[dw] *(?P<size>[0-9]+|%|f|\{|\())")
 _FACES = re.compile(r" *([-+]?[0-9]+)(?: *\.\. *([-+]?[0-9]+))? *([,}])")
@@ -25,7 +26,7 @@ def _digit_die(digits: int) -> Die:
     return Die(name, tuple(int("".join(face)) for face in product("123456", repeat=digits)), int(name))
 
 
-_NAMED_DICE = {"%": numbered_die(100), "f": Die("F", range(-1, 2), 3), "66": _digit_die(2), "666": _digit_die(3)}
+_NAMED_DICE = {"%": numbered_die(100), "f": FUDGE_DIE, "66": _digit_die(2), "666": _digit_die(3)}
 
 
 def require_dice_within_limit(amount: int) -> None:
@@ -86,7 +87,7 @@ def _symbol_die(cursor: Cursor) -> Die:
         if found[3] == "}" and len(faces) == 1:
             raise Misread(found.start(2), "A symbol die has two or more faces", advice="Write it as in 3d{hit, blank}.")
         if found[3] == "}":
-            name = ", ".join("+".join(symbols) or BLANK for symbols in faces)
+            name = ", ".join(map(symbols_text, faces))
             return Die(f"{{{name}}}", range(1, len(faces) + 1), len(faces), symbols=tuple(faces))
     cause = f"A face is a word of up to 24 letters, or up to {_MAX_SYMBOLS_ON_A_FACE} of them joined by +"
     raise Misread(cursor.next_place, cause, advice="Write it as in 3d{hit, 2 hit, hit+surge, blank}.")
@@ -102,8 +103,8 @@ def _die_of_runs(runs: Sequence[range]) -> Die:
         return numbered_die(len(faces)) if faces[0] == 1 else Die(f"{{{faces[0]}..{faces[-1]}}}", faces, len(faces))
     if sum(map(len, runs)) > MAX_LISTED_FACES:
         raise OverLimit(f"A list may have {MAX_LISTED_FACES:,} faces.", "Use one range, as in d{1..5000}.")
-    listed = tuple(sorted(face for run in runs for face in run))
-    if listed == tuple(range(1, len(listed) + 1)):
+    listed = ListedFaces(runs)
+    if listed.is_numbered:
         return numbered_die(len(listed))
     name = ",".join(str(run[0]) if len(run) == 1 else f"{run[0]}..{run[-1]}" for run in runs)
     return Die(f"{{{name}}}", listed, len(listed))

@@ -19,8 +19,8 @@ ROUNDINGS = ("floor", "ceil", "round")
 
 @dataclass(slots=True, frozen=True)
 class Die:
-    name: str  # what follows the "d"
-    faces: Sequence[int]  # ascending
+    name: str  # what follows the "d", which says all there is to know about the die
+    faces: Sequence[int] = field(compare=False)  # ascending
     size: int
     numbered: bool = False  # its faces are 1 to its size
     symbols: Sequence[tuple[str, ...]] = ()  # the words on each face, if it has those instead of numbers
@@ -33,6 +33,7 @@ def numbered_die(size: int) -> Die:
 
 
 D20 = numbered_die(20)
+FUDGE_DIE = Die("F", range(-1, 2), 3)
 
 
 @dataclass(slots=True)
@@ -71,6 +72,11 @@ class Keep(NamedTuple):
     lowest: int = 0
     drop_highest: int = 0
     drop_lowest: int = 0
+
+    @classmethod
+    def by_advantage(cls, advantage: int, amount: int = 1) -> "Keep":
+        """The highest if `advantage` is above 0, and otherwise the lowest."""
+        return cls(highest=amount) if advantage > 0 else cls(lowest=amount)
 
     def window(self, amount: int) -> range:
         """The places that are kept, among `amount` values in ascending order."""

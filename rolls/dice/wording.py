@@ -4,6 +4,9 @@ from collections.abc import Sequence
 
 from rolls.dice.tree import ROUNDINGS, Check, Dice, Group, Keep, Match, Negative, Node, Number, Product, Sum
 
+BLANK = "blank"  # the face of a symbol die that has no symbol
+ADVANTAGE_NOTATION = {0: "", 1: " adv", -1: " dis"}
+
 _SIDES = {2: "two", 3: "three", 4: "four", 6: "six", 8: "eight", 10: "ten", 12: "twelve", 20: "twenty"}
 _NAMED_DICE = {
     "F": "Fudge {} (-1, 0 or +1)",
@@ -81,6 +84,11 @@ def _group_words(group: Group) -> tuple[str, str]:
     if group.count:
         return written, f"how many of the values ({members}) are {_match_words(group.count)}"
     return written, f"the values ({members}), {', '.join(_keep_words(group.keep)) or 'added up'}"
+
+
+def symbols_text(symbols: Sequence[str]) -> str:
+    """One face of a symbol die."""
+    return "+".join(symbols) or BLANK
 
 
 def tag_mark(tag: str) -> str:

@@ -70,13 +70,18 @@ def same_dice(results: Iterable[Mapping[str, Any]], stored: Iterable[Mapping[str
 def replay_notation(roll: Roll) -> str:
     """The notation that gives a dice entry's results today, from its seed."""
     notation = _as_written_today(roll.data["notation"], roll.data["v"])
-    try:
-        dice.parse_formula(notation)
-    except dice.NotationError:  # an old label, such as "Save (2), again", may look like a roll today
+    if _label_reads_as_a_roll(notation, roll.data["results"]):
         return "; ".join(_as_written_today(result["notation"], roll.data["v"]) for result in roll.data["results"])
-    except Refusal:
-        pass  # it is past a limit that has been lowered since, which `check` reports
     return notation
+
+
+def _label_reads_as_a_roll(notation: str, results: Iterable[Mapping[str, Any]]) -> bool:
+    """An old label, such as "Save (2), again" or "5+1d20 vs Ogre", may be refused or rolled today."""
+    try:
+        labels = {roll.label for roll in dice.parse_formula(notation).rolls}
+    except Refusal as refusal:  # any other is for a limit that has been lowered since, which `check` reports
+        return isinstance(refusal, dice.NotationError)
+    return any(f"{it['label']}:" in notation for it in results if "label" in it and it["label"] not in labels)
 
 
 def trail_matches(trail: Iterable[Mapping[str, Any]], seed: str, version: int = VERSION) -> bool:

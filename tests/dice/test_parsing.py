@@ -1,12 +1,10 @@
 import subprocess
 import sys
-import tracemalloc
 
 import pytest
 
-from rolls.core.errors import OverLimit
 from rolls.dice import explain, parse_formula
-from tests.dice.support import only_roll, refusal
+from tests.dice.support import only_roll, rolled
 
 SPELLINGS = {
     "w20": "1d20",
@@ -35,6 +33,8 @@ SPELLINGS = {
     "{1d6r1,1d8}k": "{1d6r1, 1d8}kh1",
     "d{1..20}": "1d20",
     "d{1..66}": "1d{1..66}",
+    "d{3..4,1..2}": "1d4",
+    "d{1,1,3}": "1d{1,1,3}",
     "d{-1, 0, 2..4}": "1d{-1,0,2..4}",
     "4d6kh3r1>5!": "4d6r1!kh3cs>=5",
     "5d6>8!!": "5d6!!cs>=8",
@@ -108,255 +108,21 @@ def test_spellings(typed, canonical):
     assert parse_formula(canonical) == formula
 
 
-SUGGESTIONS = {
-    "4d6r<3": "4d6r<=3",
-    "3d10x>9": "3d10x>=9",
-    "5d10cs>7": "5d10cs>=7",
-    "3d6!5": "3d6x=5",
-    "5d6!!>=5": "5d6>=5!!",
-    "3d6x5": "3d6*5",
-    "2x(1d6+1)": "2*(1d6+1)",
-    "2(1d6)": "2*(1d6)",
-    "8d6 d4": "8d6+d4",
-    "3d6!>4": "3d6x>=4",
-    "3d6!!>4": "3d6>=4!!",
-    "3d6!p>4": "3d6>=4!p",
-    "6d10>7!>8": "6d10>7x>=8",
-    "2d6 ! Fire damage": "2d6 # Fire damage",
-    "2d6 !fire": "2d6!fire",
-    "2d6+1 ! Goblin bite": "2d6+1 # Goblin bite",
-    "1d20+5 AC 15": "1d20+5 vs AC 15",
-    "1d20+5 vs AC >15": "1d20+5 vs AC 16",
-    "1d20cs>=19+7 vs 16": "attack(1d20+7, crit 19) vs 16",
-    "1d20+7 crit 19 vs 16": "attack(1d20+7, crit 19) vs 16",
-    "1d20+5 vs 1d20+2 adv": "1d20+5 adv vs 1d20+2",
-    "attack(+7, 1d8, crit max)": "attack(+7, 1d8, crit max+roll)",
-    "save(8d6, 6) vs 15": "save(8d6, +6) vs 15",
-    "1d20 and 1d6": "1d20; 1d6",
-    "{1d10,1d10}cs<7": "{1d10,1d10}cs<=6",
-    "{1d10,1d10}>7": "{1d10,1d10}cs>=7",
-    "1d20 1d6": "1d20; 1d6",
-    "1d20 1 2 3": "1d20+1+2+3",
-    "Hit: 1d20+5, Damage: 1d8": "Hit: 1d20+5; Damage: 1d8",
-    "1d20+5, Damage: 1d8": "1d20+5; Damage: 1d8",
-    "3#Hit: 1d20": "Hit: 3#1d20",
-    "Stealth check 1d20+5": "Stealth check: 1d20+5",
-    "1d20+5<15": "1d20+5 vs <=14",
-    "1d20+5 vs >15": "1d20+5 vs 16",
-    "1d20+5 DC 15": "1d20+5 vs 15",
-    "3d6<=12": "3d6 vs <=12",
-    "2d6>7": "2d6 vs 7",
-    "2+2d6>=5": "2+2d6 vs 5",
-    "2d6>=4+1d4": "2d6+1d4 vs 4",
-    "(1d4+1d20>=15)": "(1d4+1d20) vs 15",
-    "1d20>=15+5": "1d20+5 vs 15",
-    "{1d20,1d20}>=15": "{1d20,1d20} vs 15",
-    "max(1d6r1,2)": "max(1d6r1, 2)",
-    "1.5*2d6": "2d6*3/2",
-    "2d6/1.5": "2d6*2/3",
-    "3d6*1,000": "3d6*1000",
-    "4d6 drop lowest": "4d6dl",
-    "adv 1d20+5": "1d20+5 adv",
-    "1d20 adv+5": "1d20+5 adv",
-    "2d20kh1 adv": "2d20kh1",
-    "2d6min7": "max(7, 2d6)",
-    "(1d6+2": "(1d6+2)",
-    "1d00": "1d%",
-    "+5": "1d20+5",
-    "1d20 (Stealth)": "1d20 [Stealth]",
-    "1d20(advantage)": "1d20 advantage",
-    "2d6 sneak": "2d6 [sneak]",
-    "1d20 (advantage)": "1d20 advantage",
-    "6d10cs>=8df=1": "6d10cs>=8f=1",
-    "{1d20+5}>10": "{1d20+5} vs 10",
-    "{1d100}<55": "{1d100} vs <=55",
-    '"2d6+1"': "2d6+1",
-    "**2d6**": "2d6",
-    "[[1d6]]+[[1d4]]": "(1d6)+(1d4)",
-    "!rr 3 1d20+2": "3#1d20+2",
-    "repeat(4d6kh3, 6)": "6#4d6kh3",
-    "Roll a d20": "d20",
-    "1d6+\n2": "1d6+2",
-    "1d20+5, adv": "1d20+5 adv",
-    "1d6—1": "1d6-1",
-    "1d20=>15": "1d20>=15",
-    "5d6==6": "5d6=6",
-    "4d6-L": "4d6dL",
-    "2d20l1+3": "2d20kl1+3",
-    "pf2e(+7) vs 18": "pf2(+7) vs 18",
-    "coc(55%)": "coc(55)",
-    "dsa(13/12/14, 7)": "dsa(13,12,14, 7)",
-    'oracle("likely")': "oracle(likely)",
-    "4d6b3": "4d6kh3",
-    "2d20+5 with advantage": "2d20kh1+5",
-}
-
-
-@pytest.mark.parametrize(("typed", "meant"), SUGGESTIONS.items(), ids=ascii)
-def test_a_refusal_offers_what_was_meant(typed, meant):
-    error = refusal(typed)
-    assert meant in error.suggestions
-    assert f"`{meant}`" in error.hint
-
-
-CAUSES = {
-    "1d20+5 vs 15+1d4": "before the target",
-    "1d20>=15 vs 1d20": "no other target",
-    "attack(1d8+4, +7) vs 15": "neither a bonus",
-    "attack(2d20+7, 1d8)": "neither a bonus",
-    "attack(+7, 1d8, 2d6)": "one damage",
-    "attack(+7, 1d8, crit 1)": "from 2 to 20",
-    "attack(+7, 1d8, resist fire)": "None of the damage",
-    "attack(+7, 6/1d{-1,1})": "divided by dice",
-    "attack(2d20kh1+7, 1d8) adv": "already has advantage",
-    "attack(+7, 1d8) vs <=15": "meet or beat",
-    "attack(+7, 1d{a,b})": "no symbol dice",
-    "attack(+7, 1d8": "never closed",
-    "save(+2) vs 15": "damage first",
-    "save(8d6) vs 15": "one or more savers",
-    "save(8d6, +2)": "one DC",
-    "save(8d6, Dex +2) vs 15": "starts with its bonus",
-    "3d{hit,blank}+1": "other symbol dice",
-    "3d{hit,blank}-1d{a,b}": "other symbol dice",
-    "3d{hit,blank} vs 2": "names the symbol",
-    "3d{1,2,skull}": "all words",
-    "1d{1d6,2d6}": "all words",
-    "1d{a..z}": "A face is a word",
-    "1d{size}": "two or more faces",
-    "0/1d6": "Sanity loss",
-    "1/1d4+1": "Sanity loss",
-    "1D10/1D100": "Sanity loss",
-    "1d4+1/2d4+2": "Sanity loss",
-    "0d6+3": "at least one die",
-    "(1-2)d6": "cannot be -1",
-    "ceil((3/2)d6)": "cannot be 3/2",
-    "(1/0)d6": "can be 0",
-    "1d(1d6)": "plain number",
-    "(1d6, 1d6)": "one value",
-    "{4d6}cs>=5": "group of one",
-    "2d20+5 vs AC 15": "one d20",
-    "1d20cs>19": "critical hits",
-    "10d6>1d4": "not dice",
-    "1d6⁴": "superscript",
-    "1d٦": "number of sides",
-    "1d6\x00": "U+0000",
-    "a\ud800: 1d6": "U+D800",
-    "4d6dl4": "every die",
-    "4d6dh2dl2": "every die",
-    "4d6kh0": "1 or more",
-    "5d6kh3kl1": "order",
-    "1d6x>=1": "without end",
-    "1d6rr<=3rr>=4": "without end",
-    "1d66r17": "never shows 17",
-    "5d10>11": "shows 11",
-    "5d10>0": "shows 0",
-    "5d10f1": "takes from a count",
-    "2d6!!!": "already",
-    "2d6min5max3": "at least 5 and at most 3",
-    "1d6/(1d4-1)": "can be 0",
-    "3/dF<=8": "can be 0",
-    "1d6/(2/(1d4-1))": "can be 0",
-    "1d20+1d20 adv": "has 2",
-    "1d20! adv": "plain d20",
-    "1d20 adv dis": "once",
-    "1d20 vs AC 1d20": "plain number",
-    "1d20 vs 10+2": "before the target",
-    "1d20 vs 5 vs 6": "one target",
-    "4d6+2kh3": "modifies dice",
-    "{4d6}kh3": "group of one",
-    "max(2d20)": "two or more",
-    "(1d4)d6": "plain number",
-    "1d4#1d6": "repeat",
-    "0#1d6": "at least once",
-    "2d6[]": "empty",
-    "2d6[fire": "closed brackets",
-    "1d20+5: Attack": "label comes first",
-    " ; ": "empty",
-    "1d20\x1d: 1d6": "label comes first",
-    "4d6k>3": "by their faces",
-    "4d6d<3": "by their faces",
-    "/gmroll 1d20": "another roller's command",
-}
-
-
-@pytest.mark.parametrize(("typed", "cause"), CAUSES.items(), ids=ascii)
-def test_a_refusal_names_its_cause(typed, cause):
-    error = refusal(typed)
-    assert cause in error.message
-    assert error.code == "invalid_notation"
-
-
-def test_a_refusal_points_into_the_whole_call():
-    error = refusal("/r Hit: １d20; 2d6 + STR")
-    assert error.position == 20
-    assert "2d6 + ▸STR" in error.message
-
-
 @pytest.mark.parametrize(
-    ("within", "beyond"),
-    [
-        ("10000d6", "10001d6"),
-        ("100#100d6", "100#101d6"),
-        ("5000d6;5000d6", "5000d6;5000d6+d4"),
-        ("d1000000", "d1000001"),
-        ("attack(+1, 4999d6)", "attack(+1, 5000d6)"),
-        ("2#save(1, 50#+1) vs 9", "2#save(1, 51#+1) vs 9"),
-        ("100*100d{a,b}", "101*100d{a,b}"),
-        ("d{1..1000000}", "d{0..1000000}"),
-        ("100#d6", "101#d6"),
-        ("99#d6;d6", "99#d6;d6;d6"),
-        ("(" * 20 + "d6" + ")" * 20, "(" * 21 + "d6" + ")" * 21),
-        ("d6" + "+1" * 999, "d6" + "+1" * 999 + "1"),
-        ("d6" + "*1" * 999, "9" * 1998 + "d6"),
-        ("-" * 1998 + "d6", "d" + "9" * 1999),
-        (f"d1*{2**53}", f"d2*{2**53}"),
-        (f"d1-{2**53}-1", f"d1-{2**53}-2"),
-        ("a" * 200 + ":d6", "a" * 201 + ":d6"),
-    ],
-    ids=lambda text: text[:20],
+    "ours", ["5+1d20", "-1d4", "2#1d20", "1d20 with advantage", "floor(1d6/2)", "1d(6)", "2*@check", "1d8 fire"]
 )
-def test_limits(within, beyond):
-    assert parse_formula(within).rolls
-    with pytest.raises(OverLimit):
-        parse_formula(beyond)
+def test_the_first_side_of_a_contest_is_never_taken_for_a_label(ours):
+    roll = parse_formula(f"{ours} vs Ogre: 1d20+2", {"check": "1d20+1"}).rolls[0]
+    assert (roll.label, roll.body.their_label) == (None, "Ogre")
 
 
-def test_notation_that_grows_past_the_limit_when_respelt_can_still_be_replayed():
-    formula = parse_formula("+".join(["d6"] * 600))
-    assert parse_formula(formula.notation).rolls == formula.rolls
+@pytest.mark.parametrize("label", ["Fireball (8d6) vs Ogre", "3 vs Ogre", "Round 2 vs Ogre", "2d6 goblins vs Mira"])
+def test_a_label_may_say_who_is_against_whom(label):
+    assert only_roll(f"{label}: 1d20+2").label == label
 
 
-BOUNDS = {
-    "-1d6!": (None, -1),
-    "3d6rr2rr3x=1dh1": (6, None),
-    "4d6x=1x=4dl1cs<=1f3": (-4, None),
-    "2d4rr1x=1x=4dl1cs<=1f3": (-2, None),
-    "ceil(100/1d6!)": (1, 100),
-    "ceil(abs(1d6/2-2)*3)": (0, 5),
-    "{1d6, 1d4+4, 2}cs>=5": (1, 2),
-    "{2*1d6, 1d4}cs=3": (0, 1),
-    "0*1d6!": (0, 0),
-    "100/1d6!": (0, 100),
-    "4d6!kl3": (3, 15),
-    "1d6rr6!": (1, 5),
-    "1d6rr<=5!": (7, None),
-    "1d6x=1": (2, None),
-    "2d6!!max9": (2, 18),
-    "3d10>6!f1": (-3, None),
-    "3d30!dh2>3f1": (-3, None),
-    "abs(2*1d6-7)": (1, 5),
-    "12/(2*1d6-7)": (-12, 12),
-    "abs(4*1d10000-9999)": (1, 30001),
-    "12/(2*1d6!-7)": (-12, 12),
-    "min(1d6!, 1d8)": (1, 8),
-    "3d1000000rr<=500000": (1500003, 3000000),
-}
-
-
-@pytest.mark.parametrize(("text", "expected"), BOUNDS.items())
-def test_bounds_are_exact(text, expected):
-    roll = only_roll(text)
-    assert (roll.minimum, roll.maximum) == expected
+def test_overlapping_ranges_list_each_face_as_often_as_it_is_written():
+    assert [rolled("d{4..6,-1,2..5,5}", place)["total"] for place in range(1, 10)] == [-1, 2, 3, 4, 4, 5, 5, 5, 6]
 
 
 def test_the_reading_says_what_explodes_and_what_counts():
@@ -373,15 +139,6 @@ def test_a_term_is_the_same_after_another_roll_has_used_it():
     assert only_roll("1d20>=9").notation == "1d20 vs 9"
     roll = only_roll("1d20+7007")
     assert (roll.notation, roll.reading, roll.maximum) == ("1d20+7007", "one twenty-sided die plus 7007", 7027)
-
-
-def test_parsing_holds_little_memory():
-    tracemalloc.start()
-    for number in range(30):
-        parse_formula("d{300..1290,0}+" * 6 + str(number))
-    held, _ = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    assert held < 500_000
 
 
 def test_explain_gives_terms_with_their_signs():

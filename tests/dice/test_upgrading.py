@@ -58,6 +58,12 @@ def test_an_old_label_that_now_looks_like_a_roll_is_left_out_of_the_replay():
     assert (proof.check(roll), proof.replay_notation(roll)) == (proof.Proof.MATCHES, "1d20; 1d20")
 
 
+def test_an_old_label_that_now_opens_a_contest_is_left_out_of_the_replay():
+    results = [roll_formula("1d20+2", Stream("old")).results[0] | {"label": "5+1d20 vs Ogre"}]
+    roll = Roll(kind="dice", seed="old", data={"v": 1, "notation": "5+1d20 vs Ogre: 1d20+2", "results": results})
+    assert (proof.check(roll), proof.replay_notation(roll)) == (proof.Proof.MATCHES, "1d20+2")
+
+
 def test_an_old_trail_is_checked_by_its_old_meaning():
     (vector,) = [vector for vector in VECTORS if vector["typed"] == "6#ceil(1d6/2*3)"]
     trail = [{"notation": "ceil(1d6/2*3)", "result": total} for total in vector["totals"]]

@@ -15,6 +15,7 @@ PAIRS = [
     ("1d100 vs <={}", 100, 0),
     ("Save: 1d20 vs {0}; Again: 2#1d20+1 vs {0}", 1, 40),
     ("6d10>={}", 2, 10),
+    ("{{1d20+5, 1d20+5}}cs>={}", 6, 25),
     ("1d20+1 vs 1d4+{}", 1, 40),
     ("attack(+7, 1d8+4 slashing) vs {}", 2, 40),
     ("save(8d6 fire, 2#+2) vs {}", 1, 40),
@@ -35,7 +36,9 @@ PAIRS = [
     ("traveller(+1) vs {}", 2, 20),
     ("fate(+2) vs {}", -4, 8),
     ("fate(+2) vs fate(+{})", 0, 8),
+    ("shadowrun(6) vs shadowrun({})", 1, 20),
 ]
+ON_EVERY_ROUTE = ("1d20+2 vs", "attack(", "sanity(", "wod(")
 
 
 @pytest.mark.parametrize(("notation", "easy", "hard"), PAIRS)
@@ -86,7 +89,7 @@ def everything_a_player_gets(gm, player, link, live_url, notation):
     return [re.sub(noise, "", text) for text in seen]
 
 
-@pytest.mark.parametrize(("notation", "easy", "hard"), [PAIRS[0], PAIRS[5], PAIRS[9], PAIRS[16]])
+@pytest.mark.parametrize(("notation", "easy", "hard"), [pair for pair in PAIRS if pair[0].startswith(ON_EVERY_ROUTE)])
 def test_no_route_tells_a_player_the_target(
     gm, player, players_link, live_url, campaign, monkeypatch, notation, easy, hard
 ):

@@ -11,16 +11,15 @@ from rolls.dice.compound.base import Compound, ReadTree, Throw
 from rolls.dice.compound.criticals import CRITICAL_RULES, Critical
 from rolls.dice.compound.d20 import D20Roll, added
 from rolls.dice.compound.damage import Defences, by_type, named, throw_damage, with_type
-from rolls.dice.cursor import Cursor
+from rolls.dice.cursor import COMMA, Cursor
 from rolls.dice.errors import Misread
 from rolls.dice.mistakes import DAMAGE_TYPES
-from rolls.dice.results import RollData
+from rolls.dice.results import RollData, natural_roll
 from rolls.dice.tags import shares
 from rolls.dice.tree import Bracket, Dice, Node, Number, dice_in
 from rolls.dice.wording import words
 
 ADVICE = "Write it as in attack(+7, 1d8+4 slashing) vs 15 adv: the bonus, the damage, then options such as crit 19."
-_COMMA = re.compile(r" *,")
 _OPTION = re.compile(r" *(?![dw] *[0-9%{(]|df|floor|ceil|round|abs|min *\(|max *\()[a-z]")
 
 
@@ -55,7 +54,7 @@ class Attack(Compound):
 
     def _read_after_bonus(self, cursor: Cursor, read_tree: ReadTree, *, takes_damage: bool = True) -> Self:
         attack, start = self, cursor.next_place
-        while cursor.take(_COMMA):
+        while cursor.take(COMMA):
             if cursor.peek(_OPTION):
                 attack = attack._read_option(cursor, read_tree)
             elif takes_damage:
@@ -116,7 +115,7 @@ class Attack(Compound):
         if self.target is not None or is_critical or natural == 1:
             result["outcome"], result["success"] = outcome, margin >= 0
         if is_critical or natural == 1:
-            result["critical"] = {"type": "success" if is_critical else "fail", "naturalRoll": natural}
+            result["critical"] = natural_roll(natural)
         if self.damage:
             self.deal_damage(throw, outcome, result)
 
@@ -157,9 +156,11 @@ class Attack(Compound):
         return [self.to_hit, *self.damage_on("hit").values()]
 
     def most_dice(self) -> list[Dice]:
-        hit, critical = ([*self.damage_on(outcome).values()] for outcome in ("hit", "critical hit"))
-        usual, most = ([dice for tree in [self.to_hit, *trees] for dice in dice_in(tree)] for trees in (hit, critical))
-        return max(usual, most, key=lambda terms: sum(dice.amount for dice in terms))
+        """A critical hit usually throws more dice than a hit does, but under "crit max only" it throws fewer."""
+        return max(map(self._dice_on, ("hit", "critical hit")), key=lambda terms: sum(dice.amount for dice in terms))
+
+    def _dice_on(self, outcome: str) -> list[Dice]:
+        return [dice for tree in [self.to_hit, *self.damage_on(outcome).values()] for dice in dice_in(tree)]
 
 
 def more_damage(damage: Node | None, more: Node) -> Node:

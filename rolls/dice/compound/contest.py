@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rolls.dice.bounds import Bounds, bounds
 from rolls.dice.compound.base import Compound, Throw
-from rolls.dice.results import RollData
+from rolls.dice.results import RollData, contest_outcome
 from rolls.dice.tree import Node
 from rolls.dice.wording import notation, words
 
@@ -24,7 +24,7 @@ class Contest(Compound):
         result["against"] = {"notation": notation(self.theirs), "total": theirs.total, "breakdown": theirs.breakdown}
         if self.their_label:
             result["against"]["label"] = self.their_label
-        result["outcome"], result["margin"] = "win" if margin > 0 else "loss" if margin < 0 else "tie", margin
+        result["outcome"], result["margin"] = contest_outcome(margin), margin
         if margin:
             result["success"] = margin > 0
 

@@ -8,10 +8,9 @@ from rolls.dice.compound.base import ReadTree
 from rolls.dice.cursor import Cursor
 from rolls.dice.errors import Misread
 from rolls.dice.tree import D20, Dice, Keep, Negative, Node, Number, Sum, Term, dice_in, split_off_d20, substituted
-from rolls.dice.wording import notation
+from rolls.dice.wording import ADVANTAGE_NOTATION, notation
 
 _BONUS = re.compile(r" *(?:[-+@]|[0-9]++(?! *[dw] *[0-9%{f]))")
-_SPELLINGS = {0: "", 1: " adv", -1: " dis"}
 
 
 class D20Roll(NamedTuple):
@@ -34,8 +33,7 @@ class D20Roll(NamedTuple):
         if not self.advantage:
             return tree
         (d20,) = _d20s(tree)
-        keep = Keep(highest=1) if self.advantage > 0 else Keep(lowest=1)
-        return substituted(tree, d20, replace(d20, amount=2, keep=keep))
+        return substituted(tree, d20, replace(d20, amount=2, keep=Keep.by_advantage(self.advantage)))
 
     @property
     def notation(self) -> str:
@@ -44,7 +42,7 @@ class D20Roll(NamedTuple):
 
     @property
     def advantage_notation(self) -> str:
-        return _SPELLINGS[self.advantage]
+        return ADVANTAGE_NOTATION[self.advantage]
 
     def with_advantage(self, advantage: int, position: int) -> Self:
         if advantage and sum(dice.amount for dice in _d20s(self.tree)) > 1:

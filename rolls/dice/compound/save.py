@@ -12,15 +12,13 @@ from rolls.dice.checks import Ending, read_advantage
 from rolls.dice.compound.base import Compound, ReadTree, Throw
 from rolls.dice.compound.d20 import D20Roll
 from rolls.dice.compound.damage import UNTYPED, Defences, by_type, named, throw_damage
-from rolls.dice.cursor import Cursor
+from rolls.dice.cursor import COMMA, SIGN, Cursor
 from rolls.dice.errors import Misread
 from rolls.dice.results import RollData, SaverData
-from rolls.dice.tree import Node, Operand
+from rolls.dice.tree import Dice, Node, Operand, dice_in
 from rolls.dice.wording import words
 
 ADVICE = "Write it as in save(8d6 fire, 6#+2, Ogre: -1) vs 15: the damage, then each saver's bonus, then the DC."
-_COMMA = re.compile(r" *,")
-_SIGN = re.compile(r" *[-+]")
 _ON_SUCCESS = re.compile(
     r" *(?:(half)(?: +damage)?|none|negates|no +damage)(?: +on +(?:a +)?(?:success|save))?(?= *[,)])"
 )
@@ -96,16 +94,17 @@ class Save(Compound):
     @classmethod
     def read(cls, cursor: Cursor, read_tree: ReadTree) -> Self:
         start = cursor.next_place
-        if cursor.peek(_SIGN):
+        if cursor.peek(SIGN):
             advice = f"A saving throw with no damage is a check, as in 1d20+2 vs 15. {ADVICE}"
             raise Misread(start, "save() takes the damage first", advice=advice)
         damage, savers, on_success = read_tree(), [], []
-        while cursor.take(_COMMA):
+        types = by_type(damage)
+        while cursor.take(COMMA):
             if found := cursor.take(_ON_SUCCESS):
                 on_success.append(not found[1])
             else:
                 position, saver = cursor.next_place, Saver.read(cursor, read_tree)
-                saver.defences.require_types_among(by_type(damage), position)
+                saver.defences.require_types_among(types, position)
                 savers.append(saver)
                 require_rolls_within_limit(sum(one.amount for one in savers))
         if not savers or len(on_success) > 1:
@@ -133,21 +132,21 @@ class Save(Compound):
 
     def play(self, throw: Throw, result: RollData) -> None:
         amounts, breakdown = throw_damage(throw, self.types)
-        results = [
-            self._save(throw, saver, number, amounts) for saver in self.savers for number in range(1, saver.amount + 1)
-        ]
+        results = []
+        for saver in self.savers:
+            grouped = {group: sum(amounts[name] for name in names) for group, names in saver.groups(amounts).items()}
+            results += [self._save(throw, saver, number, grouped) for number in range(1, saver.amount + 1)]
         result["total"], result["results"] = max(0, sum(amounts.values())), results
         result["breakdown"] = f"{breakdown}; saves {', '.join(saver['breakdown'] for saver in results)}"
         result["outcome"] = f"{len([saver for saver in results if saver['success']])} of {len(results)} saved"
         if tags := named(amounts):
             result["tags"] = tags
 
-    def _save(self, throw: Throw, saver: Saver, number: int, amounts: Mapping[str, int]) -> SaverData:
+    def _save(self, throw: Throw, saver: Saver, number: int, grouped: Mapping[str, int]) -> SaverData:
         assert self.target is not None
         total, breakdown, dice, _ = throw(saver.tree, "save")
         saved = total >= self.target
-        groups = saver.groups(amounts).items()
-        taken = [self.taken(saver, group, sum(amounts[name] for name in names), saved=saved) for group, names in groups]
+        taken = [self.taken(saver, group, amount, saved=saved) for group, amount in grouped.items()]
         result: SaverData = {
             "total": total,
             "rolls": dice,
@@ -177,6 +176,9 @@ class Save(Compound):
 
     def trees(self) -> list[Node]:
         return [self.damage, *(saver.tree for saver in self.savers for _ in range(saver.amount))]
+
+    def most_dice(self) -> list[Dice]:
+        return dice_in(self.damage) + [dice for saver in self.savers for dice in dice_in(saver.tree) * saver.amount]
 
     def most_results(self) -> int:
         return sum(saver.amount for saver in self.savers)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from rolls.dice.bounds import Bounds
@@ -9,9 +10,9 @@ from rolls.dice.checks import Ending
 from rolls.dice.compound.base import Compound, Throw
 from rolls.dice.errors import Misread
 from rolls.dice.results import RollData
-from rolls.dice.terms import BLANK, require_dice_within_limit
+from rolls.dice.terms import require_dice_within_limit
 from rolls.dice.tree import Check, Dice, Node, Number, Product, Sum, addends
-from rolls.dice.wording import check_notation, words
+from rolls.dice.wording import BLANK, check_notation, symbols_text, words
 
 ADVICE = "Write it as in 3d{hit, hit, crit, blank} + 1d{surge, blank}, and end with vs 2 hit for a check."
 
@@ -38,7 +39,7 @@ class Symbols(Compound):
             raise Misread(ending.start, "A check on symbol dice names the symbol to count", advice=advice)
         return replace(self, check=Check(ending.check.sign, ending.check.target), checked=ending.symbol)
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
         return list(dict.fromkeys(name for dice in self.terms for face in dice.die.symbols for name in face or [BLANK]))
 
@@ -57,14 +58,13 @@ class Symbols(Compound):
             for die in thrown:
                 die["symbols"] = list(dice.die.symbols[die["result"] - 1])
                 counts.update(die["symbols"] or [BLANK])
-            texts.append(f"[{','.join('+'.join(die['symbols']) or BLANK for die in thrown)}]")
+            texts.append(f"[{','.join(symbols_text(die['symbols']) for die in thrown)}]")
         result["symbols"] = {name: counts[name] for name in self.names if counts[name]}
         result["total"] = counts[self.checked] if self.checked else counts.total() - counts[BLANK]
         result["breakdown"] = " + ".join(texts)
         if self.check:
             margin = self.check.margin(result["total"])
-            result["target"] = f"{self.check.sign}{self.check.target}"
-            result["success"], result["margin"] = margin >= 0, margin
+            result["target"], result["success"], result["margin"] = self.check.needed, margin >= 0, margin
 
     def words(self) -> tuple[str, str]:
         written, read = words(self.tree)

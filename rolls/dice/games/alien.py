@@ -4,7 +4,7 @@ from typing import ClassVar
 from rolls.dice.games.arguments import MAX_POOL, Arguments, BadArguments
 from rolls.dice.games.base import CountingGame, Push, Verdict, blank_places, listed
 from rolls.dice.games.blanks import Blank, target
-from rolls.dice.games.pools import D6, Pool
+from rolls.dice.games.pools import D6, Pool, not_empty
 from rolls.dice.games.year_zero import against_needed
 from rolls.dice.results import RollData
 
@@ -56,8 +56,7 @@ class Alien(CountingGame):
 
     def _set_stress(self, stress: int) -> None:
         self.stress, self.arguments = stress, f"{self.base}, {stress}"
-        pools = [
+        self.pools = not_empty(
             Pool(self.base, D6, kind="base", counts_as={6: "success"}),
             Pool(stress, D6, kind="stress", counts_as={1: "panic", 6: "success"}),
-        ]
-        self.pools = [pool for pool in pools if pool.amount]
+        )

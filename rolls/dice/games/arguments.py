@@ -20,7 +20,7 @@ DICE_SUM = rf"[-+]? *{_TERM}(?: *[-+] *{_TERM})*"
 _DICE_SUM = re.compile(DICE_SUM)
 _MOST_EXTRA_DICE, _LARGEST_EXTRA_DIE = 20, 100
 _WORDS_FOR_NUMBERS = {"": 1, "a": 1, "an": 1, "one": 1, "two": 2, "double": 2, "three": 3}
-_ADVANTAGES = {"adv": 1, "advantage": 1, "dis": -1, "disadvantage": -1}
+_ADVANTAGE = re.compile("(?P<adv>adv(?:antage)?)|dis(?:advantage)?")
 
 
 class BadArguments(Exception):
@@ -30,9 +30,8 @@ class BadArguments(Exception):
 class Arguments:
     """Each method takes what it reads out of `unread`, and `finish` refuses whatever is left.
 
-    `names` lists, with | between them, the words that may stand before or after a number, as in "hunger 2".
-    Their plurals are read too.
-    `what` is how a refusal speaks of that number.
+    `names` lists, with | between them, the words that may stand before or after a number, as in "hunger 2". Their
+    plurals are read too. `what` is how a refusal speaks of that number.
     """
 
     def __init__(self, text: str, check: Check | None, advantage: int) -> None:
@@ -47,6 +46,11 @@ class Arguments:
                 del self.unread[at]
                 return found
         return None
+
+    def take_all(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:
+        matches = [pattern.fullmatch(argument) for argument in self.unread]
+        self.unread = [argument for argument, found in zip(self.unread, matches, strict=True) if not found]
+        return [found for found in matches if found]
 
     def number(self, what: str, least: int, most: int, names: str = "", default: int | None = None) -> int:
         """The number with one of these names, or else the next that has no name."""
@@ -82,13 +86,15 @@ class Arguments:
     def times(self, what: str, names: str, most: int) -> int:
         """How many of something: "boon" is 1, and "2 boons", "boon 2" and "boon, boon" are 2."""
         self._offered.append(what)
-        total = 0
-        while named := self._take_named(names):
-            total += _within(_added_up(named), what, 0, most)
-        for argument in self.unread.copy():
-            if (found := _COUNTED_IN_WORDS.fullmatch(argument)) and _is_among(found["name"], names):
-                self.unread.remove(argument)
+        total, others = 0, []
+        for argument in self.unread:
+            if _is_named(argument, names):
+                total += _within(_added_up(argument), what, 0, most)
+            elif (found := _COUNTED_IN_WORDS.fullmatch(argument)) and _is_among(found["name"], names):
                 total += _WORDS_FOR_NUMBERS[found["count"] or ""]
+            else:
+                others.append(argument)
+        self.unread = others
         return _within(total, what, 0, most)
 
     def word(self, *choices: str) -> str | None:
@@ -101,9 +107,10 @@ class Arguments:
     def advantage(self) -> int:
         """1 for `adv`, -1 for `dis` and otherwise 0. Either may stand inside the brackets or after them."""
         self._offered.append("adv or dis")
-        inside = [_ADVANTAGES[argument] for argument in self.unread if argument in _ADVANTAGES]
-        self.unread = [argument for argument in self.unread if argument not in _ADVANTAGES]
-        given, self._advantage = [*inside, self._advantage] if self._advantage else inside, 0
+        given = [1 if found["adv"] else -1 for found in self.take_all(_ADVANTAGE)]
+        if self._advantage:
+            given.append(self._advantage)
+            self._advantage = 0
         if len(given) > 1:
             raise BadArguments("takes adv or dis once; where both apply they cancel, so give neither")
         return sum(given)
@@ -114,6 +121,10 @@ class Arguments:
         if check and check.sign != ">=":
             raise BadArguments("needs a target to meet or beat")
         return _within(check.target, what, least, most) if check else None
+
+    def target_or(self, usual: int, what: str = "a target", least: int = -MAX_TOTAL, most: int = MAX_TOTAL) -> int:
+        target = self.target(what, least, most)
+        return usual if target is None else target
 
     def finish(self) -> None:
         if self.unread:

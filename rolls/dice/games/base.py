@@ -7,12 +7,15 @@ from typing import ClassVar, NamedTuple, Self
 
 from rolls.dice.games.arguments import Arguments, BadArguments
 from rolls.dice.games.blanks import Blank
-from rolls.dice.games.pools import Pool
-from rolls.dice.results import DieData, RollData
+from rolls.dice.games.pools import Pool, sum_bounds
+from rolls.dice.results import DieData, RollData, contest_outcome
 from rolls.dice.tree import Check
+from rolls.dice.wording import ADVANTAGE_NOTATION
 
 _JOINS = {0: ", ", 1: " + ", -1: " - "}
-_ADVANTAGE_SPELLINGS = {0: "", 1: " adv", -1: " dis"}
+
+
+FallenDie = tuple[DieData, Pool, int]  # its record, its pool, and its value with any explosions
 
 
 class Verdict(NamedTuple):
@@ -42,16 +45,17 @@ class Game:
     # ways they write the roll without its name, each with its right spelling.
     other_names: ClassVar[str]
     habits: ClassVar[Mapping[str, str]] = {}
-    has_modifier: ClassVar[bool] = False  # so a bonus can be added after the roll
+    has_modifier: ClassVar[bool] = False  # if it has, a bonus can be added after the roll
     notes_naturals: ClassVar[bool] = False  # its first pool keeps one d20, on which 20 is good and 1 is bad
-    reads_only_highest: ClassVar[bool] = False  # so the odds may give `judge` the highest die alone
-    never_rerolled: str | None = None  # a kind of die
+    reads_only_highest: ClassVar[bool] = False  # if it does, the odds give `judge` the highest die alone
+    never_rerolled: str | None = None  # the kind of die that no reroll may touch
     contest_measure: ClassVar[str] = ""  # what wins, in words, if one roll of this game may oppose another
 
     pools: list[Pool]
     arguments: str  # in canonical spelling
     modifier = 0
     target: int | None = None
+    roll_under: int | None = None  # the highest total that succeeds, in a game where low is good
     advantage = 0  # 1 or -1, in a game that spells it after the brackets
     pushed = False
     _written: tuple[str, Check | None, int]
@@ -66,10 +70,6 @@ class Game:
     @abstractmethod
     def rule(self) -> str:
         """In plain words."""
-
-    @abstractmethod
-    def bounds(self) -> tuple[float, float]:
-        """The least and the greatest total."""
 
     @classmethod
     def from_text(cls, arguments: str, check: Check | None = None, advantage: int = 0) -> Self:
@@ -90,13 +90,20 @@ class Game:
 
     def notation(self) -> str:
         target = "" if self.target is None else f" vs {self.target}"
-        return f"{self.name}({self.arguments}){target}{_ADVANTAGE_SPELLINGS[self.advantage]}"
+        return f"{self.name}({self.arguments}){target}{ADVANTAGE_NOTATION[self.advantage]}"
 
     def reading(self) -> str:
         return f"{self.title}: {self.rule()}"
 
+    def bounds(self) -> tuple[float, float]:
+        """The least and the greatest total. A game whose total is not its dice plus its modifier gives its own."""
+        least, most = sum_bounds(self.pools)
+        return least + self.modifier, most + self.modifier
+
     def needed(self) -> str | None:
         """The totals that succeed, natural rolls aside, such as ">=15"."""
+        if self.roll_under is not None:
+            return f"<={self.roll_under}"
         return None if self.target is None else f">={self.target}"
 
     def further_dice(self, *pools: Sequence[int]) -> list[Pool]:
@@ -106,6 +113,12 @@ class Game:
     def counts_as(self, pool: Pool, value: int, *pools: Sequence[int]) -> str | None:
         """What one die means to the rule, given how all of them fell."""
         return pool.counts_as.get(value)
+
+    def mark_dice(self, dice: Sequence[FallenDie], *pools: Sequence[int]) -> None:
+        """Writes on each kept die's record what it counts as."""
+        for record, pool, value in dice:
+            if "dropped" not in record and (word := self.counts_as(pool, value, *pools)):
+                record["counts"] = word
 
     def add_details(self, result: RollData, *pools: Sequence[int]) -> None:
         """Puts into a result whatever the game reports beside its verdict."""
@@ -119,13 +132,10 @@ class Game:
         return verdict.total
 
     def contest_outcome(self, margin: int) -> str:
-        return "win" if margin > 0 else "loss" if margin < 0 else "tie"
-
-    def modifier_text(self) -> str:
-        """How a breakdown ends."""
-        return f" {'+' if self.modifier > 0 else '-'} {abs(self.modifier)}" if self.modifier else ""
+        return contest_outcome(margin)
 
     def breakdown(self, thrown: Sequence[tuple[Pool, str]], modifier: str) -> str:
+        """`thrown` has each pool with the text of its dice, and `modifier` is the text to end with."""
         names_kinds = len({pool.kind for pool, _ in thrown}) > 1
         parts = [_JOINS[pool.sign] + (f"{pool.kind} {text}" if names_kinds else text) for pool, text in thrown]
         return "".join(parts).lstrip(", +") + modifier
@@ -191,6 +201,20 @@ class CountingGame(Game):
 def blank_places(dice: Sequence[DieData]) -> list[int]:
     """The places of the dice that count as nothing."""
     return [place for place, die in enumerate(dice) if "counts" not in die]
+
+
+def all_places(pools: Sequence[Pool]) -> list[int]:
+    return list(range(sum(pool.amount for pool in pools)))
+
+
+def signed(number: int) -> str:
+    """Such as "+2", and "" for 0."""
+    return f"{number:+}" if number else ""
+
+
+def added_text(number: int) -> str:
+    """How a breakdown ends: " + 2", " - 1", or "" for 0."""
+    return f" {'+' if number > 0 else '-'} {abs(number)}" if number else ""
 
 
 def listed(*parts: str | int | None) -> str:

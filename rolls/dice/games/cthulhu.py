@@ -3,7 +3,7 @@ from copy import copy
 from typing import ClassVar, Self
 
 from rolls.dice.games.arguments import MAX_RATING, Arguments, BadArguments
-from rolls.dice.games.base import Game, Push, Verdict, decided, listed, some
+from rolls.dice.games.base import Game, Push, Verdict, all_places, decided, listed, signed, some
 from rolls.dice.games.blanks import Blank, one_of
 from rolls.dice.games.pools import D100, Pool
 from rolls.dice.results import RollData
@@ -35,6 +35,7 @@ class CallOfCthulhu(Game):
     habits: ClassVar = {r"1?d(?:100|%).*\b(?:bonus|penalty) di(?:c?e).*": ""}
     contest_measure = "the better level of success"
     luck = 0  # points spent after the roll
+    roll_under: int
 
     def __init__(self, given: Arguments) -> None:
         self.skill = given.number("a skill", 0, MAX_RATING, "skill")
@@ -44,10 +45,10 @@ class CallOfCthulhu(Game):
             raise BadArguments("takes at most two bonus or penalty dice")
         self.difficulty = given.word(*_DIVISORS) or "regular"
         self.pushed = bool(given.word("pushed"))
-        self.highest = self.skill // _DIVISORS[self.difficulty]
+        self.roll_under = self.skill // _DIVISORS[self.difficulty]
         self.arguments = listed(
             self.skill,
-            f"{self.bonus:+}" if self.bonus else None,
+            signed(self.bonus),
             None if self.difficulty == "regular" else self.difficulty,
             "pushed" if self.pushed else None,
         )
@@ -57,12 +58,12 @@ class CallOfCthulhu(Game):
 
     def judge(self, *pools: Sequence[int]) -> Verdict:
         natural = self._natural(*pools)
-        if natural >= fumbles_from(self.highest):
+        if natural >= fumbles_from(self.roll_under):
             return self._verdict(natural, "fumble", False)
         if natural == 1:
             return self._verdict(natural, "critical success", True)
         total = max(natural - self.luck, 1)
-        if total > self.highest:
+        if total > self.roll_under:
             return self._verdict(total, "failure", False)
         level = "extreme" if total <= self.skill // 5 else "hard" if total <= self.skill // 2 else "regular"
         return self._verdict(total, f"{level} success", True)
@@ -80,14 +81,11 @@ class CallOfCthulhu(Game):
             dice += f" with {some(abs(self.bonus), f'{kind} die', f'{kind} dice')}"
         levels = f"regular success on {self.skill} or less, hard on {self.skill // 2}, extreme on {self.skill // 5}"
         if self.difficulty != "regular":
-            levels = f"the task is {self.difficulty}, so success on {self.highest} or less"
-        return f"{dice}; {levels}, critical on 1, and a fumble from {fumbles_from(self.highest)}"
+            levels = f"the task is {self.difficulty}, so success on {self.roll_under} or less"
+        return f"{dice}; {levels}, critical on 1, and a fumble from {fumbles_from(self.roll_under)}"
 
     def bounds(self) -> tuple[float, float]:
         return 1, 100
-
-    def needed(self) -> str:
-        return f"<={self.highest}"
 
     def breakdown(self, thrown: Sequence[tuple[Pool, str]], modifier: str) -> str:
         dice = ", ".join(f"{pool.kind}:{text.partition(':')[2]}" for pool, text in thrown)
@@ -102,10 +100,10 @@ class CallOfCthulhu(Game):
         return game
 
     def total_with(self, total: int, bonus: int) -> int:
-        return total if total >= fumbles_from(self.highest) else super().total_with(total, bonus)
+        return total if total >= fumbles_from(self.roll_under) else super().total_with(total, bonus)
 
     def push(self, first: RollData) -> Push:
-        return Push(self.as_pushed(first), list(range(sum(pool.amount for pool in self.pools))))
+        return Push(self.as_pushed(first), all_places(self.pools))
 
     def may_push(self, first: RollData) -> bool:
         return first.get("outcome") == "failure"
@@ -118,4 +116,4 @@ class CallOfCthulhu(Game):
     def _verdict(self, total: int, outcome: str, success: bool) -> Verdict:
         if self.pushed:
             outcome += " on a pushed roll" if success else " on a pushed roll, with dire consequences"
-        return decided(total, outcome, success, self.highest - total)
+        return decided(total, outcome, success, self.roll_under - total)

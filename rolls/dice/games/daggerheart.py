@@ -4,7 +4,7 @@ from typing import ClassVar
 from rolls.dice.games.arguments import Arguments
 from rolls.dice.games.base import CountingGame, Verdict, decided, listed
 from rolls.dice.games.blanks import ADVANTAGE, MODIFIER, target
-from rolls.dice.games.pools import D12, Pool, added_dice, signed_bounds, signed_notation
+from rolls.dice.games.pools import D12, Pool, added_dice, signed_notation
 
 
 class Daggerheart(CountingGame):
@@ -53,7 +53,3 @@ class Daggerheart(CountingGame):
         dice = listed("a Hope d12 and a Fear d12", self.bonuses, advantage, against)
         mood = "a reaction gives no Hope or Fear" if self.is_reaction else "the higher die gives Hope or Fear"
         return f"{dice}; {mood}, and doubles are a critical success"
-
-    def bounds(self) -> tuple[float, float]:
-        least, most = signed_bounds(self.pools)
-        return least + self.modifier, most + self.modifier

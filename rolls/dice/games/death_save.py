@@ -2,9 +2,9 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from rolls.dice.games.arguments import Arguments, BadArguments
-from rolls.dice.games.base import Game, Verdict, decided, listed
+from rolls.dice.games.base import Game, Verdict, decided, listed, signed
 from rolls.dice.games.blanks import ADVANTAGE, Blank
-from rolls.dice.games.pools import added_dice, best_of, signed_bounds, signed_notation, signed_sum
+from rolls.dice.games.pools import added_dice, best_of, signed_notation, signed_sum
 from rolls.dice.tree import D20
 
 _DC = 10
@@ -27,7 +27,7 @@ class DeathSave(Game):
         if given.target() not in (None, _DC):
             raise BadArguments(f"is always against DC {_DC}")
         self.extra = added_dice(dice, "bonus")
-        self.arguments = (f"{self.modifier:+}" if self.modifier else "") + signed_notation(self.extra)
+        self.arguments = signed(self.modifier) + signed_notation(self.extra)
         self.pools = [best_of(1, D20, self.advantage, "save"), *self.extra]
 
     def judge(self, *pools: Sequence[int]) -> Verdict:
@@ -43,10 +43,6 @@ class DeathSave(Game):
         dice = {0: "1d20", 1: "the higher of two d20", -1: "the lower of two d20"}[self.advantage]
         naturals = "a natural 20 regains 1 hit point, and a natural 1 is two failures"
         return f"{listed(dice, self.arguments)}; a success on {_DC} or more; {naturals}"
-
-    def bounds(self) -> tuple[float, float]:
-        least, most = signed_bounds(self.extra)
-        return 1 + self.modifier + least, 20 + self.modifier + most
 
     def needed(self) -> str:
         return f">={_DC}"

@@ -74,6 +74,3 @@ class DrawSteel(Game):
             f"2d10{self.modifier:+}", edges, f"for a test that is {self.difficulty}" if self.difficulty else None
         )
         return f"{dice}; tier 1 up to 11, tier 2 from 12, tier 3 from 17 or on a natural 19 or 20"
-
-    def bounds(self) -> tuple[float, float]:
-        return 2 + self.modifier, 20 + self.modifier

@@ -4,12 +4,11 @@ from rolls.dice.games.arguments import Arguments
 from rolls.dice.games.base import Game, Verdict, some
 from rolls.dice.games.blanks import Blank, target
 from rolls.dice.games.pools import Pool
-from rolls.dice.tree import Die
+from rolls.dice.tree import FUDGE_DIE
 
-_FATE_DIE = Die("F", range(-1, 2), 3)
 _RUNGS = "Horrifying Catastrophic Terrible Poor Mediocre Average Fair Good Great Superb Fantastic Epic Legendary"
 _LADDER = dict(enumerate(_RUNGS.split(), -4))
-_STYLE = 3
+_STYLE = 3  # the shifts that make a success one with style
 
 
 class Fate(Game):
@@ -29,7 +28,7 @@ class Fate(Game):
     def __init__(self, given: Arguments) -> None:
         self.modifier, self.target = given.modifier(), given.target("the opposition")
         self.arguments = f"{self.modifier:+}"
-        self.pools = [Pool(4, _FATE_DIE, kind="fate")]
+        self.pools = [Pool(4, FUDGE_DIE, kind="fate")]
 
     def judge(self, *pools: Sequence[int]) -> Verdict:
         total = sum(pools[0]) + self.modifier
@@ -48,6 +47,3 @@ class Fate(Game):
             return f"4dF{self.modifier:+}, read on the ladder"
         levels = f"equal is a tie, more is a success, and {_STYLE} shifts more is a success with style"
         return f"4dF{self.modifier:+} against {self.target}; {levels}"
-
-    def bounds(self) -> tuple[float, float]:
-        return self.modifier - 4, self.modifier + 4

@@ -27,8 +27,7 @@ class Modiphius(CountingGame):
             "the critical range", 1, min(self.number, 20), "crit|critical|focus|tag", default=1
         )
         self.complication = given.option("the lowest complication", 11, 20, "complication") or 20
-        target = given.target("a Difficulty", 0, 40)
-        self.target = 1 if target is None else target
+        self.target = given.target_or(1, "a Difficulty", 0, 40)
         complication = f"complication {self.complication}" if self.complication < 20 else None
         self.arguments = listed(self.size, self.number, self.critical, complication)
         self.pools = [Pool(self.size, D20, kind="test")]

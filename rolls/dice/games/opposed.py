@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Self
 
 from rolls.dice.games.arguments import BadArguments
-from rolls.dice.games.base import Game, Push, Verdict
+from rolls.dice.games.base import FallenDie, Game, Push, Verdict, added_text, all_places
 from rolls.dice.games.pools import Pool
 from rolls.dice.results import RollData
 from rolls.dice.tree import Check
@@ -52,14 +52,16 @@ class Opposed(Game):
         margin = self.ours.strength(ours) - their_strength
         return Verdict(ours.total, self.ours.contest_outcome(margin), margin > 0 if margin else None, margin)
 
-    def counts_as(self, pool: Pool, value: int, *pools: Sequence[int]) -> str | None:
+    def mark_dice(self, dice: Sequence[FallenDie], *pools: Sequence[int]) -> None:
         ours, theirs = self._sides(pools)
-        return self.theirs.counts_as(pool, value, *theirs) if pool.against else self.ours.counts_as(pool, value, *ours)
+        self.ours.mark_dice([(record, pool, value) for record, pool, value in dice if not pool.against], *ours)
+        self.theirs.mark_dice([(record, pool, value) for record, pool, value in dice if pool.against], *theirs)
 
     def breakdown(self, thrown: Sequence[tuple[Pool, str]], modifier: str) -> str:
-        ours = self.ours.breakdown([part for part in thrown if not part[0].against], modifier)
-        theirs = self.theirs.breakdown([part for part in thrown if part[0].against], self.theirs.modifier_text())
-        return f"{ours} vs {theirs}"
+        ours = [(pool, text) for pool, text in thrown if not pool.against]
+        theirs = [(pool, text) for pool, text in thrown if pool.against]
+        their_modifier = added_text(self.theirs.modifier)
+        return f"{self.ours.breakdown(ours, modifier)} vs {self.theirs.breakdown(theirs, their_modifier)}"
 
     def add_details(self, result: RollData, *pools: Sequence[int]) -> None:
         """A glitch or a critical matters whoever wins, so each side's own outcome is told as well."""
@@ -81,7 +83,7 @@ class Opposed(Game):
         own = self.ours.push(self._our_part(first))
         if own:
             return Push(Opposed(own.game, self.theirs), own.places)
-        return Push(self, list(range(sum(pool.amount for pool in self.ours.pools))))
+        return Push(self, all_places(self.ours.pools))
 
     def may_push(self, first: RollData) -> bool:
         return self.ours.may_push(self._our_part(first))
@@ -92,9 +94,8 @@ class Opposed(Game):
 
     def _sides(self, pools: Sequence[Sequence[int]]) -> tuple[_Values, _Values]:
         thrown = list(zip([*self.pools, *self.further_dice(*pools)], pools, strict=True))
-        return [values for pool, values in thrown if not pool.against], [
-            values for pool, values in thrown if pool.against
-        ]
+        ours = [values for pool, values in thrown if not pool.against]
+        return ours, [values for pool, values in thrown if pool.against]
 
 
 def _marked_as_theirs(pools: Sequence[Pool]) -> list[Pool]:

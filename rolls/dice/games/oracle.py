@@ -42,6 +42,3 @@ class Oracle(Game):
 
     def rule(self) -> str:
         return f"d100; the answer is yes on {_YES_FROM[self.arguments]} or more, and equal digits are a match"
-
-    def bounds(self) -> tuple[float, float]:
-        return 1, 100

@@ -43,6 +43,3 @@ class Pathfinder(Game):
         dice = {0: "1d20", 1: "the higher of two d20, ", -1: "the lower of two d20, "}[self.advantage]
         degrees = "critical by 10 or more either way; one degree better on a natural 20 and one worse on a natural 1"
         return f"{dice}{self.modifier:+} against DC {self.target}; {degrees}"
-
-    def bounds(self) -> tuple[float, float]:
-        return 1 + self.modifier, 20 + self.modifier

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from rolls.dice.games.arguments import Arguments
 from rolls.dice.games.base import Game, Verdict
 from rolls.dice.games.blanks import ADVANTAGE, MODIFIER
-from rolls.dice.games.pools import D6, best_of
+from rolls.dice.games.pools import D6, TWO_D6_WORDS, best_of
 
 
 class PoweredByTheApocalypse(Game):
@@ -27,8 +27,5 @@ class PoweredByTheApocalypse(Game):
         return Verdict(total, outcome, total >= 7, total - 7)
 
     def rule(self) -> str:
-        dice = {0: "2d6", 1: "the best two of 3d6, ", -1: "the worst two of 3d6, "}[self.advantage]
+        dice = TWO_D6_WORDS[self.advantage]
         return f"{dice}{self.modifier:+}; 10 or more is a strong hit, 7 to 9 a weak hit, 6 or less a miss"
-
-    def bounds(self) -> tuple[float, float]:
-        return 2 + self.modifier, 12 + self.modifier

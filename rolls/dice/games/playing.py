@@ -9,25 +9,24 @@ from collections.abc import Collection, Mapping, Sequence
 from rolls.core.errors import Refusal
 from rolls.core.randomness import Stream
 from rolls.dice.games.arguments import BadArguments
-from rolls.dice.games.base import Game, some
+from rolls.dice.games.base import FallenDie, Game, added_text, some
 from rolls.dice.games.pools import Pool
-from rolls.dice.results import DieData, RollData, die_records
+from rolls.dice.results import DieData, RollData, die_records, natural_roll
+from rolls.dice.wording import symbols_text
 
-_Seat = tuple[bool, int]  # whether a die is the other side's in a contest, and its place among its side's dice
+_Position = tuple[bool, int]  # whether a die is the other side's in a contest, and its place among its side's dice
 
 
-def play(game: Game, stream: Stream, result: RollData, standing: Mapping[_Seat, DieData] | None = None) -> None:
+def play(game: Game, stream: Stream, result: RollData, standing: Mapping[_Position, DieData] | None = None) -> None:
     """Fills in `result`. `standing` holds the earlier dice that are not thrown again."""
-    table = _Table(stream, standing or {})
-    table.throw(game.pools)
-    table.throw(game.further_dice(*table.kept))
-    deciding = [kept for (pool, _), kept in zip(table.thrown, table.kept, strict=True) if pool.decides]
+    throw = _Throw(stream, standing or {})
+    throw.add(game.pools)
+    throw.add(game.further_dice(*throw.kept))
+    deciding = [kept for (pool, _), kept in zip(throw.thrown, throw.kept, strict=True) if pool.decides]
     verdict = game.judge(*deciding)
-    for die, pool, value in table.dice:
-        if "dropped" not in die and (word := game.counts_as(pool, value, *deciding)):
-            die["counts"] = word
-    result["rolls"] += [die for die, _, _ in table.dice]
-    result["breakdown"] = game.breakdown(table.thrown, game.modifier_text())
+    game.mark_dice(throw.dice, *deciding)
+    result["rolls"] += [die for die, _, _ in throw.dice]
+    result["breakdown"] = game.breakdown(throw.thrown, added_text(game.modifier))
     result["game"], result["total"], result["outcome"] = game.name, verdict.total, verdict.outcome
     if verdict.success is not None:
         result["success"] = verdict.success
@@ -37,9 +36,9 @@ def play(game: Game, stream: Stream, result: RollData, standing: Mapping[_Seat, 
         result["target"] = needed
     if game.pushed:
         result["pushed"] = True
-    if game.notes_naturals and (natural := table.kept[0][0]) in (1, 20):
-        result["critical"] = {"type": "success" if natural == 20 else "fail", "naturalRoll": natural}
-    game.add_details(result, *table.kept)
+    if game.notes_naturals and (natural := throw.kept[0][0]) in (1, 20):
+        result["critical"] = natural_roll(natural)
+    game.add_details(result, *throw.kept)
 
 
 def play_again(game: Game, first: RollData, stream: Stream, places: Collection[int] = (), bonus: int = 0) -> RollData:
@@ -87,32 +86,34 @@ def with_bonus(game: Game, bonus: int) -> Game:
         raise Refusal(f"{game.name}() {error}.", "Reroll some of its dice instead, or make a new roll.") from None
 
 
-def _standing(game: Game, dice: Sequence[DieData], places: Collection[int]) -> dict[_Seat, DieData]:
-    standing: dict[_Seat, DieData] = {}
+def _standing(game: Game, dice: Sequence[DieData], places: Collection[int]) -> dict[_Position, DieData]:
+    standing: dict[_Position, DieData] = {}
     for against in (False, True):
         side = [place for place, die in enumerate(dice) if die.get("against", False) == against]
         first_dice = side[: sum(pool.amount for pool in game.pools if pool.against == against)]
         if any(place in places for place in first_dice):
             side = first_dice
-        standing |= {(against, seat): dice[place] for seat, place in enumerate(side) if place not in places}
+        standing |= {(against, at): dice[place] for at, place in enumerate(side) if place not in places}
     return standing
 
 
-class _Table:
+class _Throw:
     """The dice of one roll as they fall. `thrown` has each pool with its text, and `kept` its values."""
 
-    __slots__ = ("dice", "kept", "standing", "stream", "thrown")
+    __slots__ = ("dice", "kept", "side_sizes", "standing", "stream", "thrown")
 
-    def __init__(self, stream: Stream, standing: Mapping[_Seat, DieData]) -> None:
+    def __init__(self, stream: Stream, standing: Mapping[_Position, DieData]) -> None:
         self.stream = stream
         self.standing = standing
-        self.dice: list[tuple[DieData, Pool, int]] = []
+        self.dice: list[FallenDie] = []
         self.thrown: list[tuple[Pool, str]] = []
         self.kept: list[list[int]] = []
+        self.side_sizes = {False: 0, True: 0}  # how many dice each side has thrown, by whether it is the other side
 
-    def throw(self, pools: Sequence[Pool]) -> None:
+    def add(self, pools: Sequence[Pool]) -> None:
         for pool in pools:
-            start = sum(earlier.amount for earlier, _ in self.thrown if earlier.against == pool.against)
+            start = self.side_sizes[pool.against]
+            self.side_sizes[pool.against] += pool.amount
             standing = [self.standing.get((pool.against, start + at)) for at in range(pool.amount)]
             chains = [self._chain(pool, die) for die in standing]
             values = [sum(chain) for chain in chains]
@@ -148,7 +149,7 @@ def _annotate(die: DieData, pool: Pool, chain: Sequence[int], *, is_kept: bool) 
         die["against"] = True
     if pool.symbols:
         die["symbols"] = list(pool.symbols[face])
-        mark = "+".join(die["symbols"]) or "blank"
+        mark = symbols_text(die["symbols"])
     if extras:
         die["modified"] = sum(chain)
         mark += f"({''.join(f'+{extra}' for extra in extras)})"

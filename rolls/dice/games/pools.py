@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from rolls.dice.tree import Dice, Die, Keep, numbered_die
 
 D6, D10, D12, D100 = map(numbered_die, (6, 10, 12, 100))
+TWO_D6_WORDS = {0: "2d6", 1: "the best two of 3d6, ", -1: "the worst two of 3d6, "}  # by advantage
 
 
 @dataclass(slots=True, kw_only=True)
@@ -30,18 +31,20 @@ class Pool(Dice):
     against: bool = False
 
     def kept_places(self, values: Sequence[int]) -> list[int]:
-        """The places in `values` of the dice that are kept. Of equal dice, the earlier counts as the lower."""
+        """The places in `values` of the dice that are kept."""
         if not self.keep:
             return list(range(len(values)))
         ranks = [self.ranking.index(value) for value in values] if self.ranking else values
-        ascending = sorted(range(len(values)), key=ranks.__getitem__)
-        return ascending[self.window.start : self.window.stop]
+        return self.keep.places(ranks)[0]
 
 
 def best_of(kept: int, die: Die, extra: int, kind: str) -> Pool:
     """Adds `extra` dice and keeps the highest. If `extra` is negative, it adds as many and keeps the lowest."""
-    keep = None if not extra else Keep(highest=kept) if extra > 0 else Keep(lowest=kept)
-    return Pool(kept + abs(extra), die, keep=keep, kind=kind)
+    return Pool(kept + abs(extra), die, keep=Keep.by_advantage(extra, kept) if extra else None, kind=kind)
+
+
+def not_empty(*pools: Pool) -> list[Pool]:
+    return [pool for pool in pools if pool.amount]
 
 
 def added_dice(dice: Sequence[tuple[int, int]], kind: str) -> list[Pool]:
@@ -53,9 +56,13 @@ def signed_sum(pools: Sequence[Pool], values: Sequence[Sequence[int]]) -> int:
     return sum(pool.sign * sum(fallen) for pool, fallen in zip(pools, values, strict=True))
 
 
-def signed_bounds(pools: Sequence[Pool]) -> tuple[int, int]:
-    ends = [sorted((pool.sign * pool.amount, pool.sign * pool.amount * pool.die.size)) for pool in pools]
-    return sum(low for low, _ in ends), sum(high for _, high in ends)
+def sum_bounds(pools: Sequence[Pool]) -> tuple[int, int]:
+    """The least and the greatest sum of the dice that are kept, less those that are taken away."""
+    least = most = 0
+    for pool in pools:
+        low, high = len(pool.window) * pool.die.faces[0], len(pool.window) * pool.die.faces[-1]
+        least, most = (least - high, most - low) if pool.sign < 0 else (least + low, most + high)
+    return least, most
 
 
 def signed_notation(pools: Sequence[Pool]) -> str:

@@ -3,16 +3,10 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from rolls.dice.games.arguments import DICE_SUM, Arguments, BadArguments, dice_sum
-from rolls.dice.games.base import Game, Verdict, decided
+from rolls.dice.games.base import Game, Verdict, added_text, decided
 from rolls.dice.games.blanks import Blank
 from rolls.dice.games.cthulhu import fumbles_from
-from rolls.dice.games.pools import (
-    D100,
-    Pool,
-    added_dice,
-    signed_bounds,
-    signed_notation,
-)
+from rolls.dice.games.pools import D100, Pool, added_dice, signed_notation, sum_bounds
 from rolls.dice.results import RollData
 
 _LOSSES = re.compile(rf"(?:loss ?)?({DICE_SUM}) ?/ ?({DICE_SUM})")
@@ -26,7 +20,7 @@ class _Loss:
         self.pools = added_dice(dice, "loss")
         for pool in self.pools:
             pool.decides = False
-        least, most = signed_bounds(self.pools)
+        least, most = sum_bounds(self.pools)
         if least + self.points < 0 or any(pool.sign < 0 for pool in self.pools):
             raise BadArguments("takes losses that add their dice and are never below 0")
         self.most, self.mean = most + self.points, (least + most) / 2 + self.points
@@ -52,19 +46,22 @@ class Sanity(Game):
         rf"(?:coc|sanity|san) *\( *([0-9]+) *(?:\) *|, *(?=[^)]*\)))({DICE_SUM}/{DICE_SUM}) *\)?": r"sanity(\1, \2)",
         rf"(?:sanity|san) *\( *([0-9]+) *, *({DICE_SUM}) *, *({DICE_SUM}) *\)": r"sanity(\1, \2/\3)",
     }
+    roll_under: int
 
     def __init__(self, given: Arguments) -> None:
-        self.sanity = given.number("current Sanity", 1, 99, "san|sanity")
+        self.roll_under = given.number("current Sanity", 1, 99, "san|sanity")
         if not (losses := given.take(_LOSSES)):
             raise BadArguments("takes the loss on a success and on a failure, with / between them")
         self.on_success, self.on_failure = _Loss(losses[1]), _Loss(losses[2])
-        self.arguments = f"{self.sanity}, {self.on_success}/{self.on_failure}"
+        self.arguments = f"{self.roll_under}, {self.on_success}/{self.on_failure}"
         self.pools = [Pool(1, D100, kind="percentile")]
 
     def judge(self, *pools: Sequence[int]) -> Verdict:
         (total,) = pools[0]
-        outcome = "fumble" if total >= fumbles_from(self.sanity) else "success" if total <= self.sanity else "failure"
-        return decided(total, outcome, outcome == "success", self.sanity - total)
+        outcome = "success" if total <= self.roll_under else "failure"
+        if total >= fumbles_from(self.roll_under):
+            outcome = "fumble"
+        return decided(total, outcome, outcome == "success", self.roll_under - total)
 
     def further_dice(self, *pools: Sequence[int]) -> list[Pool]:
         verdict = self.judge(*pools)
@@ -75,22 +72,16 @@ class Sanity(Game):
         loss = self._loss(verdict)
         rolled = loss.points + sum(map(sum, pools[1:]))
         result["loss"] = loss.most if verdict.outcome == "fumble" else rolled
-        if pools[1:] and loss.points:
-            result["breakdown"] += f" {'+' if loss.points > 0 else '-'} {abs(loss.points)}"
+        if pools[1:]:
+            result["breakdown"] += added_text(loss.points)
 
     def means(self, verdicts: Mapping[Verdict, float]) -> dict[str, float]:
         losses = {"success": self.on_success.mean, "failure": self.on_failure.mean, "fumble": self.on_failure.most}
         return {"loss": sum(losses[verdict.outcome] * chance for verdict, chance in verdicts.items())}
 
     def rule(self) -> str:
-        losses = f"a loss of {self.on_success} on {self.sanity} or less, and otherwise {self.on_failure}"
-        return f"d100; {losses}; a fumble, from {fumbles_from(self.sanity)}, loses the full {self.on_failure.most}"
-
-    def bounds(self) -> tuple[float, float]:
-        return 1, 100
-
-    def needed(self) -> str:
-        return f"<={self.sanity}"
+        losses = f"a loss of {self.on_success} on {self.roll_under} or less, and otherwise {self.on_failure}"
+        return f"d100; {losses}; a fumble, from {fumbles_from(self.roll_under)}, loses the full {self.on_failure.most}"
 
     def breakdown(self, thrown: Sequence[tuple[Pool, str]], modifier: str) -> str:
         roll, *losses = [text for _, text in thrown]

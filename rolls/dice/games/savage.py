@@ -4,7 +4,7 @@ from math import inf
 from typing import ClassVar
 
 from rolls.dice.games.arguments import Arguments, BadArguments
-from rolls.dice.games.base import Game, Verdict, decided, listed, some
+from rolls.dice.games.base import Game, Verdict, decided, listed, signed, some
 from rolls.dice.games.blanks import MODIFIER, Blank, target
 from rolls.dice.games.pools import Pool
 from rolls.dice.tree import Match, numbered_die
@@ -34,9 +34,8 @@ class SavageWorlds(Game):
             raise BadArguments("takes a trait die first: d4, d6, d8, d10 or d12")
         if trait[2]:
             given.unread.insert(0, trait[2])
-        self.size, self.modifier, target = int(trait[1]), given.modifier(), given.target()
-        self.target = 4 if target is None else target
-        self.arguments = listed(f"d{self.size}", f"{self.modifier:+}" if self.modifier else None)
+        self.size, self.modifier, self.target = int(trait[1]), given.modifier(), given.target_or(4)
+        self.arguments = listed(f"d{self.size}", signed(self.modifier))
         self.pools = [
             Pool(1, numbered_die(size), explode=Match.of("=", size), compounds=True, kind=kind)
             for size, kind in ((self.size, "trait"), (6, "wild"))
@@ -55,8 +54,7 @@ class SavageWorlds(Game):
         return "unused" if value < max(map(max, pools)) else None
 
     def rule(self) -> str:
-        modifier = f"{self.modifier:+}" if self.modifier else None
-        dice = listed(f"the higher of a d{self.size} and a d6 wild die, both acing", modifier)
+        dice = listed(f"the higher of a d{self.size} and a d6 wild die, both acing", signed(self.modifier))
         return f"{dice}; success on {self.target}, a raise for each {_RAISE} more, and a critical failure on two 1s"
 
     def bounds(self) -> tuple[float, float]:

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from rolls.dice.games.arguments import Arguments, BadArguments
-from rolls.dice.games.base import CountingGame, Verdict, decided, listed
+from rolls.dice.games.base import CountingGame, Verdict, decided, listed, signed
 from rolls.dice.games.blanks import Blank
 from rolls.dice.games.pools import Pool
 from rolls.dice.tree import D20
@@ -30,7 +30,7 @@ class DasSchwarzeAuge(CountingGame):
         self.attributes = [attribute + ease for attribute in attributes]
         if min(self.attributes) < 1:
             raise BadArguments("cannot be attempted, as the modifier takes an attribute below 1")
-        self.arguments = listed(",".join(map(str, attributes)), self.skill, f"{ease:+}" if ease else None)
+        self.arguments = listed(",".join(map(str, attributes)), self.skill, signed(ease))
         self.pools = [_attribute_die(attribute) for attribute in self.attributes]
 
     def worth(self, pool: Pool, face: int) -> Sequence[int]:

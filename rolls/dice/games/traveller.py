@@ -4,7 +4,7 @@ from typing import ClassVar
 from rolls.dice.games.arguments import Arguments
 from rolls.dice.games.base import Game, Verdict, listed
 from rolls.dice.games.blanks import MODIFIER, one_of, target
-from rolls.dice.games.pools import D6, best_of
+from rolls.dice.games.pools import D6, TWO_D6_WORDS, best_of
 
 _LEVELS = {6: "exceptional success", 1: "success", 0: "marginal success", -1: "marginal failure", -5: "failure"}
 
@@ -22,12 +22,11 @@ class Traveller(Game):
     target: int
 
     def __init__(self, given: Arguments) -> None:
-        self.modifier, advantage, target = given.modifier(), given.advantage(), given.target()
+        self.modifier, advantage, self.target = given.modifier(), given.advantage(), given.target_or(8)
         # Several boons are no better than one, and any bane cancels them.
-        boon = min(given.times("boon", "boon", 9) + max(advantage, 0), 1)
-        bane = min(given.times("bane", "bane", 9) + max(-advantage, 0), 1)
-        self.boon = boon - bane
-        self.target = 8 if target is None else target
+        has_boon = given.times("boon", "boon", 9) > 0 or advantage > 0
+        has_bane = given.times("bane", "bane", 9) > 0 or advantage < 0
+        self.boon = 0 if has_boon == has_bane else 1 if has_boon else -1
         self.arguments = listed(f"{self.modifier:+}", {1: "boon", -1: "bane"}.get(self.boon))
         self.pools = [best_of(2, D6, self.boon, "task")]
 
@@ -38,8 +37,5 @@ class Traveller(Game):
         return Verdict(total, f"{level}, Effect {effect:+}", effect >= 0, effect)
 
     def rule(self) -> str:
-        dice = {0: "2d6", 1: "the best two of 3d6, ", -1: "the worst two of 3d6, "}[self.boon]
+        dice = TWO_D6_WORDS[self.boon]
         return f"{dice}{self.modifier:+}; success on {self.target} or more, and the difference is the Effect"
-
-    def bounds(self) -> tuple[float, float]:
-        return 2 + self.modifier, 12 + self.modifier

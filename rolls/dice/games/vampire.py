@@ -4,7 +4,7 @@ from typing import ClassVar
 from rolls.dice.games.arguments import MAX_POOL, Arguments
 from rolls.dice.games.base import CountingGame, Push, Verdict, blank_places, listed, successes
 from rolls.dice.games.blanks import Blank, target
-from rolls.dice.games.pools import D10, Pool
+from rolls.dice.games.pools import D10, Pool, not_empty
 from rolls.dice.results import RollData
 
 _REGULAR = {**dict.fromkeys(range(6, 10), "success"), 10: "critical"}
@@ -35,10 +35,10 @@ class Vampire(CountingGame):
         self.target = given.target("a Difficulty", 1, 2 * MAX_POOL)
         self.hunger = min(hunger, self.size)
         self.arguments = f"{self.size}, {hunger}"
-        regular = Pool(self.size - self.hunger, D10, kind="regular", counts_as=_REGULAR)
-        self.pools = [
-            pool for pool in (regular, Pool(self.hunger, D10, kind="hunger", counts_as=_HUNGER)) if pool.amount
-        ]
+        self.pools = not_empty(
+            Pool(self.size - self.hunger, D10, kind="regular", counts_as=_REGULAR),
+            Pool(self.hunger, D10, kind="hunger", counts_as=_HUNGER),
+        )
 
     def worth(self, pool: Pool, face: int) -> Sequence[int]:
         word = pool.counts_as.get(face)

@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
 from rolls.dice.games.arguments import MAX_RATING, Arguments
-from rolls.dice.games.base import Game, Verdict, listed
+from rolls.dice.games.base import Game, Verdict, listed, signed
 from rolls.dice.games.blanks import Blank
 from rolls.dice.games.pools import D100, Pool
 
@@ -17,21 +17,20 @@ class Warhammer(Game):
     blanks = (Blank("Skill", "45"), Blank("Difficulty", "", "+{}"))
     other_names = "wfrp4e?|warhammer(?:[ _]?fantasy)?|whfrp"
     contest_measure = "the higher SL"
+    roll_under: int
 
     def __init__(self, given: Arguments) -> None:
         skill = given.number("a skill", 0, MAX_RATING, "skill")
         difficulty = given.number("a difficulty modifier", -100, 100, "difficulty|mod|modifier", default=0)
         self.extra_levels = given.option("extra success levels (sl)", -20, 20, "sl") or 0
         self.skill = skill + difficulty
-        self.highest = max(5, min(self.skill, 95))
-        self.arguments = listed(
-            skill, f"{difficulty:+}" if difficulty else None, f"sl {self.extra_levels:+}" if self.extra_levels else None
-        )
+        self.roll_under = max(5, min(self.skill, 95))
+        self.arguments = listed(skill, signed(difficulty), f"sl {self.extra_levels:+}" if self.extra_levels else None)
         self.pools = [Pool(1, D100, kind="percentile")]
 
     def judge(self, *pools: Sequence[int]) -> Verdict:
         (total,) = pools[0]
-        success = total <= self.highest
+        success = total <= self.roll_under
         levels = self.skill // 10 - total // 10 + self.extra_levels
         # A failure can be by 0 levels, which the game writes as -0. The automatic results are worth at least one.
         levels = max(levels, 1 if total <= 5 else 0) if success else min(levels, -1 if total >= 96 else 0)
@@ -49,9 +48,3 @@ class Warhammer(Game):
         if self.extra_levels:
             levels += f", {self.extra_levels:+}"
         return f"d100 against {self.skill}; {levels}; 01 to 05 always succeed and 96 to 00 always fail"
-
-    def bounds(self) -> tuple[float, float]:
-        return 1, 100
-
-    def needed(self) -> str:
-        return f"<={self.highest}"

@@ -30,9 +30,9 @@ class WorldOfDarkness(CountingGame):
     def __init__(self, given: Arguments) -> None:
         self.size = given.number("the number of dice", 1, MAX_POOL, "dice|pool")
         specialty, willpower = given.word("specialty", "speciality"), given.word("willpower")
-        self.target = given.target("a difficulty", 2, 10) or 6
+        self.target = given.target_or(6, "a difficulty", 2, 10)
         self.automatic = 1 if willpower else 0
-        self.ten = 2 if specialty else 1
+        self.worth_of_ten = 2 if specialty else 1
         self.arguments = listed(self.size, "specialty" if specialty else None, willpower)
         faces = {1: "botch", **dict.fromkeys(range(self.target, 10), "success")}
         self.pools = [Pool(self.size, D10, kind="pool", counts_as=faces | {10: "critical" if specialty else "success"})]
@@ -49,14 +49,14 @@ class WorldOfDarkness(CountingGame):
         return Verdict(0, "botch" if net < 0 and not scoring_dice else "failure", False, -1)
 
     def rule(self) -> str:
-        specialty = "a 10 counts twice" if self.ten == 2 else None
+        specialty = "a 10 counts twice" if self.worth_of_ten == 2 else None
         dice = listed(f"{self.size}d10; {self.target} or more is a success", specialty, "and each 1 cancels one")
         if self.automatic:
             return f"{dice}; Willpower adds a success that cannot be cancelled"
         return f"{dice}; a 1 with no success rolled is a botch"
 
     def bounds(self) -> tuple[float, float]:
-        return self.automatic, self.size * self.ten + self.automatic
+        return self.automatic, self.size * self.worth_of_ten + self.automatic
 
     def needed(self) -> None:
         """The difficulty applies to each die, and not to the total."""

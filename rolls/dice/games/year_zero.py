@@ -5,7 +5,7 @@ from typing import ClassVar
 from rolls.dice.games.arguments import MAX_POOL, Arguments, BadArguments
 from rolls.dice.games.base import CountingGame, Push, Verdict, blank_places, listed, some, successes
 from rolls.dice.games.blanks import Blank, one_of
-from rolls.dice.games.pools import D6, Pool
+from rolls.dice.games.pools import D6, Pool, not_empty
 from rolls.dice.results import RollData
 from rolls.dice.tree import numbered_die
 
@@ -45,19 +45,16 @@ class YearZero(CountingGame):
         base = given.number("base dice", 0, MAX_POOL, "base|attribute")
         skill = given.number("skill dice", -MAX_POOL, MAX_POOL, "skill", default=0)
         gear = given.number("gear dice", 0, MAX_POOL, "gear", default=0)
-        artifacts = []
-        while found := given.take(_ARTIFACT):
-            artifacts.append(int(found[1]))
+        artifacts = [int(found[1]) for found in given.take_all(_ARTIFACT)]
         self.target = given.target("the successes needed", 1, MAX_POOL)
         self.arguments = listed(base, skill, gear, *(f"d{size}" for size in artifacts))
-        pools = [
+        self.pools = not_empty(
             Pool(base, D6, kind="base", counts_as=_WITH_BANES),
             Pool(max(skill, 0), D6, kind="skill", counts_as={6: "success"}),
             Pool(max(-skill, 0), D6, kind="negative", counts_as={6: "cancels"}),
             Pool(gear, D6, kind="gear", counts_as=_WITH_BANES),
             *(Pool(1, numbered_die(size), kind="artifact", counts_as=_ARTIFACT_FACES) for size in artifacts),
-        ]
-        self.pools = [pool for pool in pools if pool.amount]
+        )
         if not self.pools:
             raise BadArguments("needs at least one die")
 
