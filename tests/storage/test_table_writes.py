@@ -19,7 +19,7 @@ def test_every_kind_of_change_keeps_the_version_before_it(gm):
     gm.call("save_table", id="name", text="Mira")
     for slug in ("inn", "shop"):
         gm.call("save_table", id=slug, text="Empty")
-    paste = "# Inn\n{{table:name}} pours\n\n# Shop\n{{table:name}} sells"
+    paste = "# Inn [id: inn]\n{{table:name}} pours\n\n# Shop [id: shop]\n{{table:name}} sells"
     assert gm.send("post", "/v1/imports", {"text": paste, "existing": "replace"}).status_code == 200
     assert gm.send("patch", "/v1/tables/name", {"id": "person"}).status_code == 200
     assert history("inn") == ["Empty", "{{table:name}} pours", "{{table:person}} pours"]
@@ -31,7 +31,7 @@ def test_deleting_in_steps_reaches_every_table_and_no_other(gm, other_gm, campai
         for slug in ("inn", "shop", "road"):
             caller.call("save_table", id=slug, text="Empty")
     editing.delete(list(campaign.tables.all()))
-    assert "no table" in gm.refusal("roll_table", table="road")
+    assert "no table" in gm.refusal("roll_table", 404, table="road")
     assert not campaign.tables.in_use()
     assert RandomTable.objects.in_use().exclude(campaign=None).count() == 3
 
