@@ -14,6 +14,7 @@ from tables.engine.compiled import Compiled, View
 from tables.engine.english import listed
 from tables.engine.entry_checks import Problem, entry_problems
 from tables.engine.links import Graph
+from tables.engine.parts import Reference
 from tables.engine.range_map import ENDLESS, RangeMap, Span
 from tables.engine.ranges import format_range
 from tables.engine.table import Table
@@ -43,8 +44,22 @@ def _first_few(problems: Iterable[Problem]) -> list[Problem]:
 
 
 def _again(table: Compiled) -> Iterator[Problem]:
-    if table.again_rows and not table.wheel(View(again=True)).size:
+    """Finds each `again` for which a draw is sure to be refused."""
+    if not table.again_rows:
+        return
+    if not (plain_rows := table.wheel(View(again=True)).row_count):
         yield Problem("no_reachable_row", "No row is left for `again` to draw.", min(table.again_rows))
+        return
+    for row, _, part in table.each_placeholder():
+        if not isinstance(part, Reference) or part.table_id is not None:
+            continue
+        if part.modifier or part.die:
+            if not table.range_map:
+                message = f"Row {row + 1} gives `again` a modifier or a roll, but a weighted table has no die."
+                yield Problem("again", message, row)
+        elif part.unique and isinstance(part.how_many, int) and part.how_many > plain_rows:
+            message = f"Row {row + 1} asks `again` for {part.how_many:,} unique rows, and it can give {plain_rows:,}."
+            yield Problem("again", message, row)
 
 
 def _unreachable(range_map: RangeMap) -> Iterator[Problem]:

@@ -23,6 +23,7 @@ def problems(text, **others):
     [
         "a\n{{table:t|as:x}} {{var:x}}\n{{again}}",
         "2d6\n6- a\n7+ b",
+        "d6\n1-3 a\n4 b\n5 {{again|roll:d4}}\n6 {{again:2|unique}}",
         "d66\n11-36 a\n41-66 b",
         "1d6!\n1-5 a\n7-999 b\n1000+ c",
     ],
@@ -41,6 +42,9 @@ def test_a_sound_table_has_no_problems(text):
         ("d66\n11-16 a\n17-20 b\n21+ c", "unreachable", 1, "17-20"),
         ("a\n{{table:ghost}}\n{{table:ghost}}", "missing_reference", 1, "ghost"),
         ("{{roll:d6|as:n}}\n{{var:n}}", "unset_variable", 1, "var:n"),
+        ("a\n{{again|modifier:+1}}", "again", 1, "has no die"),
+        ("a\n{{again|roll:d4}}", "again", 1, "has no die"),
+        ("a\nb\n{{again:3|unique}}", "again", 2, "it can give 2"),
         ("{{again}}", "no_reachable_row", 0, "again"),
         ("d6\n1-6 a ^2", "ignored_weight", 0, "ranges decide"),
     ],
