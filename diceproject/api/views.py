@@ -112,8 +112,9 @@ def _query_arguments(request: Request) -> dict[str, Any]:
 
 def _body_arguments(request: Request) -> dict[str, Any]:
     body: Any = request.data
-    arguments = {name: value for name, value in body.items() if name not in request.FILES}
-    if uploads := [upload for _, under_one_name in request.FILES.lists() for upload in under_one_name]:
+    files = request.FILES
+    arguments = {name: value for name, value in body.items() if name not in files}
+    if uploads := [upload for _, under_one_name in files.lists() for upload in under_one_name]:
         arguments["files"] = [{"name": upload.name, "content": upload.read()} for upload in uploads]
     return arguments
 

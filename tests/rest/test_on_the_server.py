@@ -1,8 +1,11 @@
 """The server answers a key's rolls on its event loop, which Django's test client never reaches."""
 
+from unittest import mock
+
 import httpx2
 import pytest
 
+from diceproject.api import on_loop
 from diceproject.api.routes import RESOURCES
 
 ROLL = '{"notation": "3d1"}'
@@ -17,6 +20,11 @@ def post(live_url):
             return client.post(path, content=body, headers=headers)
 
         yield send
+
+
+def headers_of(response):
+    varying = ("date", "content-length", "server")
+    return {name.lower(): value for name, value in response.headers.items() if name.lower() not in varying}
 
 
 def test_every_kind_of_roll_is_answered(post, gm):
@@ -62,4 +70,31 @@ def test_refusals_are_those_that_django_gives(post, gm, player):
         response = post(client.key, f"/v1/{path}", body, content_type)
         assert 400 <= response.status_code == expected.status_code < 500
         assert response.json() == expected.json()
-        assert response.headers.get("WWW-Authenticate") == expected.get("WWW-Authenticate")
+        assert headers_of(response) == headers_of(expected)
+
+
+def test_a_roll_has_the_headers_that_django_gives(post, gm):
+    expected = gm.post("/v1/rolls", ROLL, content_type="application/json")
+    response = post(gm.key, "/v1/rolls", ROLL)
+    assert headers_of(response) == headers_of(expected)
+    assert int(response.headers["Content-Length"]) == len(response.content)
+
+
+def test_a_lapsed_sign_in_beside_a_key_is_cleared(post, gm):
+    response = post(gm.key, "/v1/rolls", ROLL, Cookie="rollbook_session=old")
+    assert response.status_code == 201
+    assert "Max-Age=0" in response.headers["Set-Cookie"]
+
+
+def test_rolls_count_towards_the_rate_limit(post, gm, settings):
+    settings.RATE_LIMIT = 2
+    responses = [post(gm.key, "/v1/rolls", ROLL) for _ in range(3)]
+    assert [response.status_code for response in responses] == [201, 201, 429]
+    assert int(responses[-1].headers["Retry-After"]) > 0
+
+
+def test_a_large_call_is_read_off_the_event_loop(post, gm):
+    with mock.patch.object(on_loop, "answer", wraps=on_loop.answer) as answer:
+        for padding in (0, on_loop.MAX_BYTES):
+            assert post(gm.key, "/v1/rolls", ROLL + " " * padding).status_code == 201
+    assert answer.call_count == 1
