@@ -4,6 +4,7 @@ from collections.abc import Set
 from typing import NamedTuple
 
 from rolls.core.errors import Refusal
+from rolls.core.text import shorten
 from tables.engine.compiled import Compiled, View
 from tables.engine.range_map import RangeMap
 from tables.engine.remaining import Remaining
@@ -150,7 +151,7 @@ def require_some_row(table: Compiled, view: View) -> None:
     if view.again:
         raise Refusal(f"{table.name} has no row for `again` to draw.", "Add one that does not say `again`.")
     if view.column is not None and table.wheel(View(view.modifier, die=view.die)).size:
-        column = table.table.columns[view.column]
+        column = shorten(table.table.columns[view.column])
         raise Refusal(f"No row of {table.name} that can come up has text under {column!r}.", "Choose another column.")
     die = view.die.notation if view.die else table.table.dice
     roll = f"{die} with modifier {view.modifier:+}" if view.modifier else die

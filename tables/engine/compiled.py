@@ -11,7 +11,6 @@ from weakref import proxy
 from rolls.core import budget
 from rolls.core.errors import OverLimit, Refusal
 from rolls.core.limits import MAX_TOTAL
-from rolls.core.text import choices_hint, shorten
 from rolls.dice import ParsedRoll
 from tables.engine.arithmetic import parse_die
 from tables.engine.parts import (
@@ -28,7 +27,7 @@ from tables.engine.parts import (
 )
 from tables.engine.range_map import RangeMap
 from tables.engine.table import Table
-from tables.engine.validation import column_key, parse_row, require_row_count, require_valid_columns
+from tables.engine.validation import column_index, parse_row, require_row_count, require_valid_columns
 from tables.engine.wheel import Wheel, whole_weights
 
 Cell = tuple[int, int]  # row and column
@@ -160,15 +159,10 @@ class Compiled:
             raise Refusal(f"{self.name} is a weighted table, so it has no roll to modify.", "Leave out modifier.")
         if not (modifier or die) and column is None:
             return _PLAIN_VIEW
-        return View(modifier, None if column is None else self._column_index(column), die=die)
-
-    def _column_index(self, column: str) -> int:
-        names = self.table.columns
-        for index, name in enumerate(names):
-            if column_key(name) == column_key(column):
-                return index
-        hint = choices_hint(column, names) or "It has no named columns: leave out column."
-        raise Refusal(f"{self.name} has no column {shorten(column)!r}.", hint)
+        if column is None:
+            return View(modifier, die=die)
+        index = column_index(self.table.columns, column, self.name, "It has no named columns: leave out column.")
+        return View(modifier, index, die=die)
 
     def offers(self, row: int, view: View) -> bool:
         if view.again and row in self.again_rows:

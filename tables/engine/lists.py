@@ -31,7 +31,8 @@ def _new_row(table: Table, line: str) -> Row:
         row = parse_weighted_row(line)
         parse_row(row, table.columns, has_dice=False)
     except Refusal as refusal:
-        hint = f"The columns are: {' | '.join(table.columns)}. {refusal.hint}" if table.columns else refusal.hint
+        header = shorten(" | ".join(table.columns), 500)
+        hint = f"The columns are: {header}. {refusal.hint}" if header else refusal.hint
         raise Refusal(f"{shorten(line)!r} cannot be added. {refusal.message}", hint) from refusal
     return row
 
@@ -46,7 +47,7 @@ def _without(table: Table, lines: Sequence[str]) -> list[Row]:
                 break
         else:
             left = {shorten(table.row_text(row), 80) for at, row in enumerate(table.rows) if at not in removed}
-            hint = choices_hint(line, left) or "It has no rows left."
+            hint = choices_hint(line, left) or "It has no rows to remove."
             raise Refusal(f"{table.id} has no row {shorten(line)!r}, so nothing was changed.", hint)
         if len(alike := {table.rows[at].cells for at in found}) > 1:
             hint = choices_hint(line, (shorten(" | ".join(cells), 200) for cells in alike))

@@ -31,7 +31,9 @@ TABLE_ID = re.compile(rf"^[a-z0-9_-]{{1,{MAX_ID_LENGTH}}}\Z")
 
 _NAME = re.compile(rf"[\w -]{{1,{MAX_ID_LENGTH}}}")
 _SPACE = r"(?:\s|\\[nrt&])*+"  # as the text form writes it
-_REFERENCE = re.compile(rf"\\.|(\{{\{{{_SPACE}table{_SPACE}:{_SPACE})([\w-]++)(?={_SPACE}[|}}])", re.IGNORECASE)
+_NOTHING = r"(?:\\&)*+"  # the text form allows it between any two characters
+_BEFORE_AN_ID = rf"\{{{_NOTHING}\{{{_SPACE}{_NOTHING.join('table')}{_SPACE}:{_SPACE}"
+_REFERENCE = re.compile(rf"\\.|({_BEFORE_AN_ID})((?:[\w-]{_NOTHING})++)(?={_SPACE}[|}}])", re.IGNORECASE)
 # In notation two braces may open a group within a group, so there a placeholder is known by its first word.
 _NESTED = re.compile(r"\\.|(?P<start>\{\{)(?=\s*(?:(?:table|roll|pick|if|var)\s*:|again\s*[:|}]))", re.I | re.DOTALL)
 _TAG = re.compile(r"\[[^\[\]]*+\]")
@@ -67,7 +69,12 @@ def references(table: Table) -> set[str]:
 
 def rename_references(text: str, old: str, new: str) -> str:
     """`text`, a table's text form, with its references to `old` pointing at `new`. Computed ids stay as they are."""
-    return _REFERENCE.sub(lambda found: found[1] + new if found[1] and found[2].lower() == old else found[0], text)
+
+    def renamed(found: re.Match[str]) -> str:
+        start, written_id = found.groups("")
+        return start + new if written_id.replace("\\&", "").lower() == old else found[0]
+
+    return _REFERENCE.sub(renamed, text)
 
 
 def looks_like_option(text: str) -> bool:

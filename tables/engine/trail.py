@@ -60,6 +60,7 @@ class Trail:
 
     def count_unresolved(self, text: str) -> None:
         """Notation and unresolved entries are stored with the result, and can be far longer than it."""
+        self.budget.prepare(len(text) // 20)
         self._unresolved += len(text)
         if self._unresolved > _MAX_UNRESOLVED:
             raise OverLimit(

@@ -1,10 +1,11 @@
 """What makes a table valid, whether it was typed, imported or sent with a call."""
 
 import sys
+from collections.abc import Sequence
 
 from rolls.core.errors import OverLimit, Refusal
-from rolls.core.limits import MAX_TABLE_ROWS
-from rolls.core.text import require_storable, shorten
+from rolls.core.limits import MAX_LABEL_LENGTH, MAX_TABLE_ROWS
+from rolls.core.text import choices_hint, require_storable, shorten
 from tables.engine.parts import Template, can_be_blank
 from tables.engine.ranges import require_valid_range
 from tables.engine.table import Row
@@ -39,6 +40,15 @@ def require_valid_columns(columns: tuple[str, ...]) -> None:
 
 def column_key(name: str) -> str:
     return name.strip().casefold()
+
+
+def column_index(columns: Sequence[str], wanted: str, owner: str, hint_if_none: str) -> int:
+    """`owner` is the table or the variable that has these columns."""
+    for index, name in enumerate(columns):
+        if column_key(name) == column_key(wanted):
+            return index
+    hint = choices_hint(wanted, (shorten(name, MAX_LABEL_LENGTH) for name in columns))
+    raise Refusal(f"{owner} has no column {shorten(wanted)!r}.", hint or hint_if_none)
 
 
 def parse_row(row: Row, columns: tuple[str, ...], *, has_dice: bool) -> tuple[Template, ...]:

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rolls.core.errors import Refusal
-from rolls.core.text import choices_hint, shorten
 from tables.engine.template import read_name
-from tables.engine.validation import column_key
+from tables.engine.validation import column_index
 
 
 class Value(NamedTuple):
@@ -17,11 +16,8 @@ class Value(NamedTuple):
     cells: Sequence[Sequence[str]] = ()
 
     def column(self, wanted: str, name: str) -> "Value":
-        for at, column in enumerate(self.columns):
-            if column_key(column) == column_key(wanted):
-                return Value([cells[at] for cells in self.cells])
-        hint = choices_hint(wanted, self.columns) or "Only a draw from a table with columns has any."
-        raise Refusal(f"{name!r} has no column {shorten(wanted)!r}.", hint)
+        at = column_index(self.columns, wanted, repr(name), "Only a draw from a table with columns has any.")
+        return Value([cells[at] for cells in self.cells])
 
 
 def read_inputs(sent: Mapping[str, str]) -> dict[str, str]:

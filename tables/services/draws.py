@@ -132,7 +132,6 @@ def _plan_table(caller: Caller, args: RollTableArguments, drawing: Drawing) -> P
     opened = drawing.join_session(args.session_id) if args.session_id else None
 
     def answer(**fields: Any) -> TableDrawn:
-        remaining = drawing.left_in(table)
         return TableDrawn(
             **fields,
             table=table.table.id,
@@ -140,9 +139,9 @@ def _plan_table(caller: Caller, args: RollTableArguments, drawing: Drawing) -> P
             genre=table.table.genre or None,
             by_hand=args.total is not None,
             session_id=drawing.session_id,
-            session_supported=remaining is not None if args.session_id else None,
+            session_supported=drawing.rows_left is not None if args.session_id else None,
             session_opened=opened,
-            remaining=remaining,
+            remaining=drawing.rows_left,
         )
 
     options = {"modifier": args.modifier, "column": args.column, "inputs": inputs, "total": args.total}

@@ -36,6 +36,7 @@ class Drawing:
         self._fresh_decks: dict[Compiled, Remaining] = {}
         self._is_players_seed = False
         self.session_id: str | None = None
+        self.rows_left: int | None = None  # after a draw without repeats, as far as the caller may know
 
     @property
     def private_ids(self) -> set[str]:
@@ -62,7 +63,7 @@ class Drawing:
             self._fresh_decks[table] = Remaining(table)
         return self._fresh_decks[table]
 
-    def pool_of(self, table: Compiled) -> Remaining | None:
+    def _pool_of(self, table: Compiled) -> Remaining | None:
         """What is left of the table that the call names, if it is drawn without repeats."""
         in_session = None
         if self.session_id and isinstance(table, StoredTable):
@@ -71,13 +72,9 @@ class Drawing:
             return self.deck(table)
         return None if table.is_generator else in_session
 
-    def left_in(self, table: Compiled) -> int | None:
-        pool = self._known_pool(table)
-        return None if pool is None else len(pool)
-
     def _known_pool(self, table: Compiled) -> Remaining | None:
         """The table's pool as the caller may know it."""
-        pool = self.pool_of(table)
+        pool = self._pool_of(table)
         return pool if pool is None or self._caller.may(Power.SEE_SECRETS) else pool.public
 
     def require_references(self, table: Compiled) -> None:
@@ -111,8 +108,8 @@ class Drawing:
                 known.require(count, view)
             if column is None and (missing := table.needed_inputs.difference(inputs or ())):
                 raise unset(min(missing), table.name)
-            pool = self.pool_of(table)
-            return draw(
+            pool = self._pool_of(table)
+            drawn = draw(
                 table,
                 self,
                 stream,
@@ -123,6 +120,9 @@ class Drawing:
                 inputs=inputs,
                 total=total,
             )
+            # Counting may be much work, so it is done within the call's budget and not when the roll is logged.
+            self.rows_left = None if known is None else len(known)
+            return drawn
         except Refusal as refusal:
             if isinstance(refusal, Exhausted):
                 refusal.hint = self._how_to_go_on(table, refusal)

@@ -126,6 +126,7 @@ class OpenPools:
             and cached.revealed == _revealed(self._campaign_id, cached.secret_rolls)
         ):
             return cached
+        budget.current().prepare(2 * len(table.templates))  # any of its rows may have been drawn
         return read_pool(pk, stamp, table, self._campaign_id)
 
 

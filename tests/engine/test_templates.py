@@ -195,3 +195,15 @@ def test_no_template_loops_or_passes_its_budget(library, main, b, c, count):
     assert sum(step["kind"] in ("row", "pick") for step in trail) <= 10_000
     assert max(step["depth"] for step in trail) <= 6
     assert trail_matches(trail, "seed")
+
+
+def test_a_reference_is_renamed_though_the_text_form_breaks_it_up():
+    text = "{\\&{ta\\&ble:o\\&ld\\&}}"
+    assert references(parse_text(text)) == {"old"}
+    assert references(parse_text(rename_references(text, "old", "new"))) == {"new"}
+
+
+def test_a_refusal_does_not_repeat_a_long_column_name_in_full(library):
+    with pytest.raises(Refusal, match="no column") as refusal:
+        library(main=f"{'x' * 50_000} | Trade\nMira | smith").draw(column="Age")
+    assert len(str(refusal.value)) < 500

@@ -74,7 +74,7 @@ def test_a_table_keeps_its_columns(gm):
     ("change", "told"),
     [
         ({"add": ["New"], "remove": ["Repay Ola"]}, "Choose from: Repay Orla"),
-        ({"remove": ["Repay Orla", "Repay Orla"]}, "no rows left"),
+        ({"remove": ["Repay Orla", "Repay Orla"]}, "no rows to remove"),
         ({"add": ["New", " "]}, "empty"),
         ({"add": ["One\nTwo"]}, "several lines"),
         ({"add": ["{{table:threads}}"]}, "cycle"),
