@@ -1,5 +1,6 @@
 """Reading files and pastes: all or nothing."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, TypedDict, Unpack
@@ -19,6 +20,7 @@ from tables.formats.source import WHAT_IS_READ, Source, one_line, refusals_in, s
 
 _LARGEST_READ_HERE = 2**18  # bytes; above this, a single step of reading could keep a roll waiting
 _LONGEST_CHOICE_OF_PAGES = 5_000  # characters, which is enough to name each page by itself
+_BLANK = re.compile(rb"(?:\xef\xbb\xbf)?\s*+")  # It may have the byte-order mark of UTF-8.
 
 
 class Options(TypedDict, total=False):
@@ -40,7 +42,8 @@ class _File(NamedTuple):
 
 
 def read_paste(text: str, **options: Unpack[Options]) -> Reading:
-    return read_file("", require_storable(text).encode(), **options)
+    # With a byte-order mark, the encoding is not guessed.
+    return read_file("", require_storable(text).encode("utf-8-sig"), **options)
 
 
 def read_file(name: str, data: bytes, **options: Unpack[Options]) -> Reading:
@@ -110,7 +113,7 @@ def _sources(name: str, data: bytes) -> Iterator[Source]:
 
 def _read(source: Source, options: Options) -> _File:
     with refusals_in(source.name):
-        if not source.data or source.data.isspace():
+        if _BLANK.fullmatch(source.data):
             raise Refusal("It is empty.")
         if source.is_pdf or unpacked_size(source.data) > _LARGEST_READ_HERE:
             drafts = read_apart(source, options.get("pages", "") if source.is_pdf else "", options.get("progress"))

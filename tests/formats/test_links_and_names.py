@@ -195,3 +195,8 @@ def test_a_list_copied_from_a_terminal_loses_its_colours():
 def test_a_paste_that_may_be_unnumbered_csv_is_noted():
     [found] = read_paste("Ship,Cargo\nGull,Salt\nTern,Tin").tables
     assert "cells under a header" in found.notes[0]
+
+
+def test_a_paste_with_many_control_characters_is_still_text():
+    [found] = read_paste("1 Sun\x01\x02\n2 Rain\x07").tables
+    assert [row.cells for row in found.table.rows] == [("Sun",), ("Rain",)]
