@@ -78,7 +78,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "diceproject.web.forms.lapses.survive_lapses",
-    "diceproject.web.times.browser_time_zone",
+    "diceproject.web.middleware.browser_time_zone",
     "diceproject.web.middleware.RefusalPages",
 ]
 CSRF_FAILURE_VIEW = "diceproject.web.forms.lapses.csrf_failure"

@@ -1,11 +1,16 @@
+"""What every page gets: its security policy, the admin's time zone, and a page in place of a refusal."""
+
 import json
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
+from zoneinfo import available_timezones
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.http import url_has_allowed_host_and_scheme
 
@@ -16,8 +21,10 @@ from rolls.stale import StaleCopy
 
 View = Callable[[HttpRequest], HttpResponse]
 
-# No form-action: it would block the redirect to an MCP client after consent.
+# It has no form-action, which would block the redirect to an MCP client after consent.
 POLICY = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
+
+_known_zones = cache(available_timezones)
 
 
 def content_security_policy(get_response: View) -> View:
@@ -25,6 +32,19 @@ def content_security_policy(get_response: View) -> View:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", POLICY)
         return response
+
+    return middleware
+
+
+def browser_time_zone(get_response: View) -> View:
+    """Shows the admin's times in the browser's time zone, which admin.js puts in a cookie for the admin alone."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        zone = request.COOKIES.get("rollbook_zone")
+        if not zone or zone not in _known_zones():
+            return get_response(request)
+        with timezone.override(zone):
+            return get_response(request)
 
     return middleware
 
@@ -61,7 +81,7 @@ def _page(request: HttpRequest, refusal: Refusal) -> str:
         context |= {"fields": _carried_over(refusal), "came_from": _came_from(request)}
     elif _is_a_form(request):
         context["typed"] = fields.typed_text(request.POST)
-    return render_to_string(template, context)  # with no request, it asks the database nothing
+    return render_to_string(template, context)  # without the request it needs no database, which may be down
 
 
 def _is_a_form(request: HttpRequest) -> bool:

@@ -16,6 +16,7 @@ from rolls.campaigns.models import Campaign, GameSession
 # Rows differ a thousandfold in size, so a step is bounded in both ways. A row that is longer still goes alone.
 ROWS_IN_A_STEP = 400
 CHARACTERS_IN_A_STEP = 500_000
+LONGEST_REST_SECONDS = 0.1
 
 
 def empty_gradually(owner: Campaign | GameSession) -> None:
@@ -26,12 +27,18 @@ def empty_gradually(owner: Campaign | GameSession) -> None:
 
 def delete_gradually(rows: QuerySet[Any]) -> None:
     """Deletes rows in their order, which an index should give."""
+    for step in in_steps(rows):
+        _delete_dependents(rows.model, step.values("pk"))
+        step.only("pk").delete()
+
+
+def in_steps(rows: QuerySet[Any]) -> Iterator[QuerySet[Any]]:
+    """Yields a few rows at a time. The caller deletes them, or changes them so that they are no longer among `rows`."""
     while batch := list(rows.values_list("pk", _length_of_a_row(rows.model))[:ROWS_IN_A_STEP]):
-        _delete_dependents(rows.model, [pk for pk, _ in batch])
-        for step in _steps(batch):
+        for pks in _split_by_length(batch):
             started = monotonic()
-            rows.model._base_manager.filter(pk__in=step).only("pk").delete()
-            sleep(monotonic() - started)
+            yield rows.model._base_manager.filter(pk__in=pks)
+            sleep(min(monotonic() - started, LONGEST_REST_SECONDS))
         if len(batch) < ROWS_IN_A_STEP:
             return
 
@@ -52,7 +59,7 @@ def _length_of_a_row(model: type[Model]) -> Any:
     return sum((Coalesce(Length(Cast(name, TextField())), 0) for name in long_fields), start=Value(0))
 
 
-def _steps(batch: list[tuple[Any, int]]) -> Iterator[list[Any]]:
+def _split_by_length(batch: list[tuple[Any, int]]) -> Iterator[list[Any]]:
     step: list[Any] = []
     step_length = 0
     for pk, length in batch:

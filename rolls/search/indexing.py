@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, compress, islice
 from typing import Any
 
 from django.db import transaction
@@ -14,6 +14,7 @@ from rolls.campaigns.models import Campaign
 from rolls.core import interpreter
 from rolls.core.errors import TryLater
 from rolls.log import reading
+from rolls.log.deleting import delete_gradually
 from rolls.models import BLOCK_SIZE, JournalEntry, Roll, WordIndex
 from rolls.search import terms
 from rolls.search.blocks import Builder
@@ -33,7 +34,8 @@ def catch_up_later(campaign_id: int) -> None:
 
 def _catch_up_a_little(campaign_id: int) -> None:
     jobs = list(islice(_jobs(campaign_id), BLOCKS_AT_ONCE))
-    if sum(job() for job in jobs) == BLOCKS_AT_ONCE:
+    stored = [job() for job in jobs]
+    if len(jobs) == BLOCKS_AT_ONCE and all(stored):  # there may be more
         catch_up_later(campaign_id)
 
 
@@ -43,9 +45,8 @@ def catch_up() -> None:
     journals = JournalEntry.objects.order_by().values_list("campaign_id", flat=True).distinct()
     for campaign_id in {*long_logs, *journals}:
         oldest = reading.numbers_of(campaign_id).first() or 0
-        pruned = WordIndex.objects.filter(campaign_id=campaign_id, block__lt=oldest // BLOCK_SIZE)
-        if (pruned := pruned.exclude(source=Source.JOURNAL)).exists():
-            pruned.delete()
+        of_the_log = WordIndex.objects.filter(campaign_id=campaign_id).exclude(source=Source.JOURNAL)
+        delete_gradually(of_the_log.filter(block__lt=oldest // BLOCK_SIZE))
         for job in _jobs(campaign_id):
             with interpreter.giving_way():
                 job()
@@ -80,7 +81,7 @@ def _index_log(campaign_id: int, block: int) -> bool:
         for number, secret, person, kind, open_words, gm_words, *flagged in chunk:
             words = [*open_words.split(), terms.person(person), terms.kind(kind)]
             if any(flagged):
-                words += [word for said, applies in zip(terms.FLAGS, flagged, strict=True) if applies for word in said]
+                words += chain.from_iterable(compress(terms.FLAGS, flagged))
             for_gms.add(number, words + gm_words.split())
             if not secret:
                 for_players.add(number, words)

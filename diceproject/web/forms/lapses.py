@@ -1,7 +1,6 @@
 """A form that arrives after its sign-in has lapsed is held, and sent on once the same person has signed in."""
 
 import re
-from collections.abc import Callable
 from datetime import timedelta
 from urllib.parse import urlencode
 
@@ -20,9 +19,9 @@ from django.views.decorators.http import require_safe
 
 from diceproject.web.forms import fields
 from diceproject.web.forms.once import Postponed
+from diceproject.web.middleware import View
 from diceproject.web.models import HeldForm
-
-View = Callable[[HttpRequest], HttpResponse]
+from rolls.log.deleting import delete_gradually
 
 LIFETIME = timedelta(days=7)
 SENT_UNASKED_WITHIN = timedelta(hours=1)
@@ -34,8 +33,7 @@ _CSRF_TOKEN = re.compile(rf'name="{fields.CSRF}" value="(\w+)"'.encode())
 def survive_lapses(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
-        asks_to_sign_in = request.method == "POST" and response.get("Location", "").startswith(_sign_in_prefix())
-        if asks_to_sign_in and fields.is_from_a_page(request) and not isinstance(response, Postponed):
+        if _asks_to_sign_in(response) and fields.is_from_a_page(request) and not isinstance(response, Postponed):
             return _hold(request, _sender(request))
         # A share link's pages have no CSRF token, and must not depend on who is signed in.
         if fields.is_page(response) and (token := _CSRF_TOKEN.search(response.content)):
@@ -75,11 +73,11 @@ def resume(request: HttpRequest) -> HttpResponse:
 
 
 def prune_held_forms() -> None:
-    HeldForm.objects.filter(created_at__lt=timezone.now() - LIFETIME).delete()
+    delete_gradually(HeldForm.objects.filter(created_at__lt=timezone.now() - LIFETIME))
 
 
-def _sign_in_prefix() -> str:
-    return f"{reverse(settings.LOGIN_URL)}?next="
+def _asks_to_sign_in(response: HttpResponse) -> bool:
+    return "Location" in response and response["Location"].startswith(f"{reverse(settings.LOGIN_URL)}?next=")
 
 
 def _signer() -> signing.Signer:

@@ -9,11 +9,9 @@ import secrets
 import time
 import zlib
 from base64 import urlsafe_b64encode
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 from hashlib import sha256
-from typing import Any
 
 from cryptography.fernet import Fernet
 from django.conf import settings
@@ -23,17 +21,16 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from diceproject.web.forms import fields
-from diceproject.web.middleware import InterruptedResponse, refusal_page
+from diceproject.web.middleware import InterruptedResponse, View, refusal_page
 from diceproject.web.models import Submission
 from rolls import database
 from rolls.campaigns import addresses, ratelimit
 from rolls.core.errors import Conflict, Refusal, TryLater
-
-View = Callable[[HttpRequest], HttpResponse]
+from rolls.log.deleting import delete_gradually, in_steps
 
 WAIT_SECONDS = 10  # a repeat holds a thread while it waits for the first request's answer
 POLL_SECONDS = 0.05
-LONGEST_RUN = timedelta(minutes=10)
+LONGEST_RUN = timedelta(minutes=10)  # a form that is unfinished after this long was interrupted
 ANSWER_LIFETIME = timedelta(hours=1)
 LIFETIME = timedelta(days=30)
 
@@ -59,8 +56,10 @@ def act_once(get_response: View) -> View:
 
 def prune_submissions() -> None:
     now = timezone.now()
-    Submission.objects.filter(created_at__lt=now - LIFETIME).delete()
-    Submission.objects.filter(created_at__lt=now - ANSWER_LIFETIME).exclude(answer="").update(answer="")
+    oldest_first = Submission.objects.order_by("created_at")
+    delete_gradually(oldest_first.filter(created_at__lt=now - LIFETIME))
+    for step in in_steps(oldest_first.filter(created_at__lt=now - ANSWER_LIFETIME).exclude(answer="")):
+        step.update(answer="")
 
 
 def _answer(request: HttpRequest, get_response: View) -> HttpResponse:
@@ -77,6 +76,8 @@ def _answer(request: HttpRequest, get_response: View) -> HttpResponse:
 
 
 class _Attempt:
+    """One arrival of a form."""
+
     def __init__(self, request: HttpRequest) -> None:
         fingerprint = _fingerprint(request)
         self._digest = salted_hmac("form name", fingerprint, algorithm="sha256").hexdigest()
@@ -124,7 +125,7 @@ class _Attempt:
         self._stored.update(is_finished=True, answer=sealed.decode())
 
     def _repeat(self, earlier: Submission) -> HttpResponse:
-        answer: Any = earlier.answer and json.loads(zlib.decompress(self._cipher.decrypt(earlier.answer)))
+        answer = json.loads(zlib.decompress(self._cipher.decrypt(earlier.answer))) if earlier.answer else None
         # The next person at this browser must not get the answer by going back and reloading.
         if not answer or self._sign_in not in answer["sign_ins"]:
             raise Conflict("This form was already sent.", "It was not carried out a second time.")
