@@ -83,9 +83,10 @@ def test_refusals(as_gm, outsider_client):
     assert outsider_client.get("/c/main/stats/").status_code == 404
 
 
-def test_only_a_few_run_at_once_and_an_abandoned_one_frees_its_place(as_gm):
+def test_only_a_few_run_at_once_and_an_abandoned_one_frees_its_place(as_gm, as_watcher):
     unread = [as_gm.get("export/") for _ in range(MAX_AT_ONCE)]
     assert as_gm.get("export/").status_code == 503
+    assert rows(as_watcher) == []
     for response in unread:
         response.close()
     assert rows(as_gm) == []

@@ -15,9 +15,10 @@ from rolls.core.errors import Refusal, TryLater
 from rolls.core.text import choices_hint, shorten
 from rolls.log.export import FORMATS, pieces
 
-MAX_AT_ONCE = 4  # they take turns on one thread, so more would only make each slower
+MAX_AT_ONCE = 4  # for each caller, so that one who stops reading keeps nobody else from exporting
 
-_slots = threading.Semaphore(MAX_AT_ONCE)
+_running: list[str] = []  # the caller of each export that is being sent
+_lock = threading.RLock()
 
 
 @require_GET
@@ -29,8 +30,8 @@ def export(request: HttpRequest, viewer: Viewer) -> StreamingHttpResponse:
         raise Refusal(f"There is no export format {shorten(wanted)!r}.", choices_hint(wanted, FORMATS))
     chosen = filters.read(viewer.caller, request.GET)
     session = viewer.campaign.sessions.get(pk=chosen.session_id) if chosen.session_id else None
-    content = _while_holding_a_slot(pieces(viewer.caller, style, chosen))
-    next(content)  # takes the slot now, while a refusal can still be a page
+    content = _while_counted(pieces(viewer.caller, style, chosen), viewer.caller.identity)
+    next(content)  # counts it now, while a refusal can still be shown as a page
     name = slugify(f"{viewer.campaign.slug} {session.title if session else 'log'}")[:100]
     return StreamingHttpResponse(
         content,
@@ -39,11 +40,15 @@ def export(request: HttpRequest, viewer: Viewer) -> StreamingHttpResponse:
     )
 
 
-def _while_holding_a_slot(content: Iterator[str]) -> Iterator[str]:
-    if not _slots.acquire(blocking=False):
-        raise TryLater(f"Rollbook is already writing {MAX_AT_ONCE} exports.", "Try again in a minute.", 60)
+def _while_counted(content: Iterator[str], identity: str) -> Iterator[str]:
+    with _lock:
+        if _running.count(identity) == MAX_AT_ONCE:
+            cause = f"Rollbook is already writing {MAX_AT_ONCE} exports for this link or account."
+            raise TryLater(cause, "Try again in a minute.", 60)
+        _running.append(identity)
     try:
         yield ""
         yield from content
     finally:
-        _slots.release()
+        with _lock:
+            _running.remove(identity)
