@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -111,3 +113,18 @@ def test_the_tray_asks_for_a_tables_inputs_and_for_a_physical_total(visit, gm_cl
     page.locator("#draw").click()
     expect(page.locator("#roll-2")).to_contain_text("Total 43Entered by hand", timeout=15_000)
     expect(page.get_by_label("Your own d66")).to_have_value("")
+
+
+def test_a_browser_that_forbids_storage_still_rolls_and_follows_the_log(new_page, live_url, players_link):
+    page = new_page()
+    page.add_init_script("""
+        for (const name of ["localStorage", "sessionStorage"]) {
+            Object.defineProperty(window, name, { get() { throw new DOMException("Denied", "SecurityError"); } });
+        }
+    """)
+    page.goto(live_url + players_link)
+    page.get_by_label("Your name").fill("Mira")
+    page.locator("#game").select_option("pbta")
+    expect(page.get_by_label("Dice notation")).to_have_value(re.compile("pbta"))
+    roll_from(page, 1)
+    expect(page.locator("#roll-1 .who")).to_have_text("Mira")

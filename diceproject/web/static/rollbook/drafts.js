@@ -1,4 +1,5 @@
 // Keeps what was typed and not saved in this browser, and offers it when the same account opens the same form again.
+import { element } from "./common.js";
 
 const PREFIX = "rollbook-draft ";
 const SENT = "rollbook-draft-sent"; // the draft that this tab sent last
@@ -6,7 +7,7 @@ const LIFETIME_MS = 7 * 24 * 3600 * 1000;
 const PREVIEW_LENGTH = 2000;
 const NOT_TYPED = ["hidden", "password", "file", "submit", "button", "fieldset"];
 
-// A browser may forbid storage, or have no room left.
+// A browser may forbid storage, or have no room left. The page must then ask before a draft is left.
 function tryStorage(use) {
   try {
     return use();
@@ -22,7 +23,6 @@ const isTick = (field) => field.type === "checkbox" || field.type === "radio";
 const nameOf = (field) => (isTick(field) ? `${field.name}=${field.value}` : field.name);
 const valueOf = (field) => (isTick(field) ? field.checked : field.value);
 const valuesOf = (fields) => Object.fromEntries(fields.map((field) => [nameOf(field), valueOf(field)]));
-const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
 function setValue(field, value) {
   field[isTick(field) ? "checked" : "value"] = value;
@@ -82,7 +82,7 @@ class FormDraft {
     this.#offeredVersions = draft.versions;
     const typed = missing.filter(({ type }) => type === "text" || type === "textarea");
     const preview = typed.map((field) => draft.values[field.name].slice(0, PREVIEW_LENGTH)).join("\n");
-    const notice = make("div", { className: "panel notice warning draft", role: "status" });
+    const notice = element("div", { className: "panel notice warning draft", role: "status" });
     const button = (textContent, act) => {
       const onclick = () => {
         notice.remove();
@@ -90,14 +90,14 @@ class FormDraft {
         act();
         this.#keep();
       };
-      return make("button", { type: "button", className: "button", textContent, onclick });
+      return element("button", { type: "button", className: "button", textContent, onclick });
     };
     const bringBack = () => {
       for (const field of this.versions) field.value = draft.versions[field.name] ?? field.value;
       for (const field of missing) setValue(field, draft.values[nameOf(field)]);
     };
     notice.append("You left this page with changes that were not saved.");
-    notice.append(make("div", { className: "as-typed", dir: "auto", textContent: preview }));
+    notice.append(element("div", { className: "as-typed", dir: "auto", textContent: preview }));
     notice.append(button("Bring them back", bringBack), " ", button("Discard them", () => {}));
     this.form.before(notice);
     this.form.closest("details")?.setAttribute("open", "");

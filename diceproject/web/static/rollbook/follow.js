@@ -1,9 +1,9 @@
 // Following a roll from its card: tap dice, then reroll them, push the roll, or add to it.
+import { byId, inWords } from "./common.js";
 import { send } from "./sending.js";
 
 const WHOLE_WORDS = { push: "Push", again: "Roll it all again", damage: "Roll the damage" };
 
-const byId = (id) => document.getElementById(id);
 const [form, tray, list] = ["follow", "tray", "rolls"].map(byId);
 const { number, dice, who, add, to, secret } = form.elements;
 const picked = new Set();
@@ -97,7 +97,7 @@ form.addEventListener("submit", async (event) => {
   who.value = "remember" in tray.elements.who.dataset ? tray.elements.who.value : "";
   const { ok, answer } = await send(form, event.submitter);
   if (number.value !== sentFor) return;
-  if (!ok) return say(`${answer.message} ${answer.hint}`, true);
+  if (!ok) return say(inWords(answer), true);
   close();
   dispatchEvent(new Event("rolled"));
 });

@@ -1,4 +1,5 @@
 // The list of cards: its headings, and live changes that leave the reader's place alone.
+import { byId, element } from "./common.js";
 import { follow } from "./live.js";
 import { showPlay } from "./play.js";
 import { localize } from "./times.js";
@@ -10,7 +11,6 @@ const LIST_MARGIN = 8;
 const ROWS_KEPT = 400;
 const MAX_ROWS_WHILE_READING = 2000;
 
-const byId = (id) => document.getElementById(id);
 const list = byId("rolls");
 const fresh = byId("fresh");
 const isTv = "keeps" in list.dataset;
@@ -20,7 +20,6 @@ let follows = "follows" in list.dataset;
 let unseen = 0;
 
 const cards = (root = list) => [...root.querySelectorAll(".card")];
-const element = (name, properties) => Object.assign(document.createElement(name), properties);
 
 function parse(html) {
   const { content } = element("template", { innerHTML: html });

@@ -1,5 +1,6 @@
 // A double click or double tap on a form's button counts once, however soon its first half is answered. By then the
 // page may have moved or been replaced, so the second half is known by its time and place, whatever it lands on.
+import { inTab } from "./common.js";
 
 const DOUBLE_PRESS_MS = 500;
 const NEARBY_PIXELS = 30;
@@ -9,7 +10,7 @@ let isTouch = false;
 let press; // the latest click, which a form's submit event follows
 
 function isSecondHalf({ detail, clientX, clientY }) {
-  const first = JSON.parse(sessionStorage.getItem(LAST_SENT));
+  const first = JSON.parse(inTab.get(LAST_SENT));
   // A mouse counts its clicks. A touch screen may report every tap as a first one, and a key reports 0.
   if (!first || detail === 0 || (detail === 1 && !isTouch)) return false;
   const isSoon = Math.abs(Date.now() - first.at) < DOUBLE_PRESS_MS;
@@ -28,7 +29,7 @@ function onClick(event) {
 
 function onSubmit({ target, submitter }) {
   const countsOnce = target.matches("[method=post i]") && !submitter?.closest("[data-repeats]");
-  if (press && countsOnce) sessionStorage.setItem(LAST_SENT, JSON.stringify(press));
+  if (press && countsOnce) inTab.set(LAST_SENT, JSON.stringify(press));
 }
 
 // A key that is held down would send the form again and again.

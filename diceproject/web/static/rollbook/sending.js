@@ -1,4 +1,5 @@
 // Sending forms. The server acts once for each token, so a repeat is sent with the token that it had before.
+import { element, inWords } from "./common.js";
 
 const PATIENCE_MS = 1500; // a press that comes later than this tries a new connection
 const RETRY_WITHIN_MS = 120_000;
@@ -17,27 +18,27 @@ export function addHiddenFields(form) {
   for (const name of ["csrfmiddlewaretoken", "_sender", "_once"]) {
     const value = name === "_once" ? newToken() : document.querySelector(`input[name=${name}]`)?.value;
     if (!value || form.elements[name]) continue;
-    form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
+    form.append(element("input", { type: "hidden", name, value }));
   }
 }
 
 function showStatus(...content) {
   document.querySelector(".form-status")?.remove();
-  const status = Object.assign(document.createElement("div"), { className: "form-status", role: "status" });
+  const status = element("div", { className: "form-status", role: "status" });
   status.append(...content);
   document.body.append(status);
   return status;
 }
 
-export function showProblem({ message, hint }) {
-  const status = showStatus(`${message} ${hint ?? ""}`);
+export function showProblem(refusal) {
+  const status = showStatus(inWords(refusal));
   setTimeout(() => status.remove(), PROBLEM_SHOWN_MS);
 }
 
 /** Returns the progress bar, and the function that takes it away. */
 export function showWorking(form) {
   const words = form.dataset.working ?? "Working…";
-  const progress = Object.assign(document.createElement("progress"), { ariaLabel: words });
+  const progress = element("progress", { ariaLabel: words });
   const status = showStatus(progress, words);
   form.ariaBusy = "true";
   const stop = () => {

@@ -1,11 +1,12 @@
 // The GM's dialog for one tracker.
+import { byId, inWords } from "./common.js";
 
-const dialog = document.getElementById("edit-tracker");
+const dialog = byId("edit-tracker");
 const problem = dialog.querySelector(".problem");
 
 function edit(button) {
   const { who: name } = button.closest("[data-who]").dataset;
-  document.getElementById("edit-tracker-name").textContent = name;
+  byId("edit-tracker-name").textContent = name;
   problem.textContent = "";
   for (const field of dialog.querySelectorAll("input")) {
     const shown = { name, amount: "", ...button.dataset }[field.name.replace(/^was_/, "")];
@@ -25,10 +26,10 @@ dialog.addEventListener("answered", (event) => {
   const { ok, answer } = event.detail;
   if (ok) return dialog.close();
   event.preventDefault(); // the usual message would be behind the dialog
-  problem.textContent = `${answer.message} ${answer.hint}`;
+  problem.textContent = inWords(answer);
 });
 
 // The numbers stay, since the next goblin is usually like the last.
-document.getElementById("add-tracker").addEventListener("answered", ({ target, detail }) => {
+byId("add-tracker").addEventListener("answered", ({ target, detail }) => {
   if (detail.ok) target.elements.name.select();
 });

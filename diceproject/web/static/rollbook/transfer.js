@@ -1,5 +1,6 @@
 // The import pages: dropping files, showing how far a PDF has been read, and ticking tables.
 
+import { inWords } from "./common.js";
 import { send } from "./sending.js";
 
 const POLL_MS = 500;
@@ -37,8 +38,8 @@ async function showPagesRead(form) {
 /** Files are sent by script, so that they are still chosen after a refusal. */
 function sendFiles(form, picker) {
   const problem = form.querySelector("#problem");
-  const refuse = ({ message, hint }) => {
-    Object.assign(problem, { hidden: false, textContent: `${message} ${hint ?? ""}` });
+  const refuse = (refusal) => {
+    Object.assign(problem, { hidden: false, textContent: inWords(refusal) });
     problem.scrollIntoView({ block: "center" });
   };
   form.addEventListener("submit", async (event) => {

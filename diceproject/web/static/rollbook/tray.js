@@ -1,4 +1,5 @@
 // Rolling from the page.
+import { byId, inBrowser, inTab, inWords } from "./common.js";
 import { spelling } from "./game.js";
 import { send } from "./sending.js";
 
@@ -8,10 +9,10 @@ const TAP_TIMEOUT_MS = 10_000;
 const NO_ANSWER = { message: "Rollbook did not answer.", hint: "Tap again." };
 const YEAR_SECONDS = 365 * 24 * 60 * 60;
 
-const form = document.getElementById("tray");
+const form = byId("tray");
 const { notation, who, label, table, total, secret } = form.elements;
-const reading = document.getElementById("reading");
-const more = document.getElementById("more");
+const reading = byId("reading");
+const more = byId("more");
 const idleText = reading.textContent;
 const isWide = matchMedia("(min-width: 56rem)");
 const nameKey = `rollbook-name-${form.dataset.campaign}`;
@@ -52,7 +53,7 @@ const tables = lookUp(async (answer) => {
 
 // Each table brings the fields for its inputs. What was typed stays when the next table has an input of that name.
 function showTableFields() {
-  const box = document.getElementById("table-fields");
+  const box = byId("table-fields");
   const typed = new Map([...box.querySelectorAll("[name^=input-]")].map(({ name, value }) => [name, value]));
   box.innerHTML = table.selectedOptions[0]?.dataset.fields ?? "";
   for (const field of box.querySelectorAll("input")) field.value = typed.get(field.name) ?? "";
@@ -77,7 +78,7 @@ async function sendTaps() {
     if (answer.message) {
       taps.length = 0;
       readings.cancel();
-      say(`${answer.message} ${answer.hint}`, true);
+      say(inWords(answer), true);
       return false;
     }
     if (notation.value === before) notation.value = answer.notation; // otherwise it was typed over meanwhile
@@ -92,13 +93,13 @@ async function submit(button) {
   readings.cancel();
   const roll = { who: who.value, label: label.value, wasSecret: secret?.checked };
   const { ok, answer } = await send(form, button);
-  if (!ok) return say(`${answer.message} ${answer.hint}`, true);
+  if (!ok) return say(inWords(answer), true);
   say(`Logged as #${answer.number}.`);
   wasRolled = true;
   total.value = "";
   if (form.elements.table_total) form.elements.table_total.value = "";
   more.open = isWide.matches;
-  sessionStorage.setItem(lastRollKey, JSON.stringify(roll));
+  inTab.set(lastRollKey, JSON.stringify(roll));
   dispatchEvent(new Event("rolled"));
 }
 
@@ -114,10 +115,10 @@ form.addEventListener("click", ({ target }) => {
 form.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !event.target.dataset.submits) return;
   event.preventDefault();
-  form.requestSubmit(document.getElementById(event.target.dataset.submits));
+  form.requestSubmit(byId(event.target.dataset.submits));
 });
 
-form.addEventListener("submit", async (event) => {
+form.addEventListener("submit", (event) => {
   event.preventDefault();
   if (event.submitter.id === "enter" && !total.value) return say("Type the total of your dice.", true);
   submit(event.submitter);
@@ -129,30 +130,30 @@ form.addEventListener("spelt", ({ detail }) => {
   notation.value = detail.notation ?? "";
   notationChanged();
   wasRolled = true; // a game's roll is whole, so a die that is tapped next starts a new one
-  if (detail.message) say(`${detail.message} ${detail.hint}`, true);
+  if (detail.message) say(inWords(detail), true);
 });
-document.getElementById("find-table")?.addEventListener("input", ({ target }) => {
+byId("find-table")?.addEventListener("input", ({ target }) => {
   tables.ask("table-choices/", { q: target.value });
 });
 isWide.addEventListener("change", () => (more.open = isWide.matches));
 more.open = isWide.matches;
 
 if ("remember" in who.dataset) {
-  who.value = localStorage.getItem(nameKey) ?? "";
-  who.addEventListener("input", () => localStorage.setItem(nameKey, who.value));
+  who.value = inBrowser.get(nameKey) ?? "";
+  who.addEventListener("input", () => inBrowser.set(nameKey, who.value));
 }
 
 // The name and label stay from roll to roll, and through a reload, so that rolling again is marked as a repeat.
 // Those of a secret roll go when the tick does, or they would show on the next open roll.
 function updateLabel() {
-  const last = JSON.parse(sessionStorage.getItem(lastRollKey));
+  const last = JSON.parse(inTab.get(lastRollKey));
   if (last?.wasSecret && !secret?.checked) {
     for (const field of [who, label]) if (field.value === last[field.name]) field.value = "";
-    sessionStorage.removeItem(lastRollKey);
+    inTab.set(lastRollKey, "null");
   }
-  document.getElementById("label-in-use").textContent = label.value.trim() && `For ${label.value.trim()} ·`;
+  byId("label-in-use").textContent = label.value.trim() && `For ${label.value.trim()} ·`;
 }
-const lastRoll = JSON.parse(sessionStorage.getItem(lastRollKey));
+const lastRoll = JSON.parse(inTab.get(lastRollKey));
 for (const field of [who, label]) field.value ||= lastRoll?.[field.name] ?? "";
 form.addEventListener("input", updateLabel);
 updateLabel();
