@@ -1,3 +1,5 @@
+"""The home page, and the health check."""
+
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render

@@ -1,3 +1,5 @@
+"""What `diceproject.web.forms` stores."""
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone

@@ -37,6 +37,8 @@ _EXAMPLES: dict[str, dict[str, Any]] = {
 
 @dataclass
 class Box:
+    """One of the form's boxes for a roll."""
+
     number: int
     text: str
     placeholder: str
@@ -45,18 +47,19 @@ class Box:
 
 @require_safe
 def odds(request: HttpRequest) -> HttpResponse:
+    own_slugs = list(Campaign.objects.run_by(request.user).values_list("used_slugs__slug", flat=True))
     slug = request.GET.get("campaign", "")
-    runs = list(Campaign.objects.run_by(request.user).values_list("used_slugs__slug", flat=True))
-    if runs:
-        # A link that another campaign's GM shared still works, with one's own saved rolls.
-        caller = callers.for_user(request.user, slug if slug in runs else None)
+    if slug not in own_slugs:
+        slug = ""  # a link that another campaign's GM shared still works, with one's own saved rolls
+    if own_slugs:
+        caller = callers.for_user(request.user, slug or None)
     elif callers.serves_guests(request):
         caller = callers.for_guest(request)
     elif request.user.is_active:
         raise Refusal("You run no campaign.", "Make one in the admin.")
     else:
         return redirect_to_login(request.get_full_path())
-    return render(request, "odds.html", _context(request, caller) | {"campaign_slug": slug if slug in runs else ""})
+    return render(request, "odds.html", _context(request, caller) | {"campaign_slug": slug})
 
 
 @require_safe

@@ -10,7 +10,7 @@ from rolls.charts.plot import Plot, Tick, round_step, span_name
 from rolls.dice.wording import percent
 from rolls.services.dice import Odds
 
-_VISIBLE = 1 / 1_000  # as a share of the likeliest total's chance
+_VISIBLE = 1 / 1_000  # the least chance that is drawn, as a share of the likeliest total's
 _MAX_MARKERS = 25
 _MAX_BARS = 250
 
@@ -116,7 +116,7 @@ class OddsChart:
     def total_ticks(self) -> list[Tick]:
         digits = max(len(str(self.lowest)), len(str(self.highest)))
         step = max(1, round(round_step(self.plot.width, max(2, 36 // (digits + 1)))))
-        first_multiple = self.lowest + -self.lowest % step
+        first_multiple = self.lowest + (-self.lowest % step)
         totals = range(first_multiple, self.highest + 1, step)
         return [Tick(self.plot.x(total - self.lowest), str(total)) for total in totals]
 

@@ -26,7 +26,7 @@ TEXT_LENGTH = 400
 SUMMARY_LENGTH = 1_000
 FACES_LENGTH = 200
 
-_MOST_ITEMS = 2 * DICE + CHANGES  # of any list or object further in
+_MOST_ITEMS = 2 * DICE + CHANGES  # in any list or object that lies deeper in the snapshot
 
 
 def brief_of(data: Snapshot, size: int) -> dict[str, Any]:
@@ -70,7 +70,7 @@ def _abridged(data: Snapshot) -> dict[str, Any]:
 
 
 def _result(result: Snapshot, sharing: int) -> dict[str, Any]:
-    """One die more than fits is kept, by which a card knows that it does not show them all."""
+    """Abridges one of `sharing` results. It keeps one die more than fits, so that a card sees that there are more."""
     savers, room = result.get("results", ()), DICE // sharing + 1
     own = result["rolls"][: len(result["rolls"]) - sum(len(saver["rolls"]) for saver in savers)]
     kept = [
@@ -93,10 +93,12 @@ def _result(result: Snapshot, sharing: int) -> dict[str, Any]:
 
 
 def _cut(value: Any) -> Any:
+    """Shortens all the text and lists inside a value. A list of objects, such as dice, has been cut and counted."""
     if isinstance(value, str):
         return shorten(value, TEXT_LENGTH)
     if isinstance(value, dict):
         return {key: _cut(item) for key, item in islice(value.items(), _MOST_ITEMS)}
-    if isinstance(value, list) and value and not isinstance(value[0], dict):
-        return list(map(_cut, value[:_MOST_ITEMS]))
-    return list(map(_cut, value)) if isinstance(value, list) else value
+    if isinstance(value, list) and value:
+        items = value if isinstance(value[0], dict) else value[:_MOST_ITEMS]
+        return [_cut(item) for item in items]
+    return value

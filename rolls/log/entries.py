@@ -86,8 +86,9 @@ def present(roll: Roll, caller: Caller, *, in_a_list: bool = False) -> LogEntry:
     hidden_again = roll.secret and roll.open_amendment is not None
     if roll.secret and not sees_all:
         return LogEntry(number=roll.number, timestamp=roll.created_at, secret=True, hidden_again=hidden_again)
-    if is_abridged := in_a_list and roll.brief is not None:
-        data = briefs.abridged_in(roll.brief, for_gm=sees_all)
+    brief = roll.brief if in_a_list else None
+    if brief:
+        data = briefs.abridged_in(brief, for_gm=sees_all)
     else:
         data = roll.data if sees_all else snapshots.for_players(roll.data)
     if "changes" in data and "results" in data:
@@ -103,7 +104,7 @@ def present(roll: Roll, caller: Caller, *, in_a_list: bool = False) -> LogEntry:
         who=roll.who or None,
         via=roll.via,
         label=roll.label or None,
-        summary=data["summary"] if is_abridged else snapshots.summary(data),
+        summary=data["summary"] if brief else snapshots.summary(data),
         shaped_by=[_factor(factor) for factor in snapshots.factors(data)] or None,
         seed=(roll.seed or None) if sees_all or snapshots.players_see_seed(data) else None,
         seed_chosen=roll.seed_chosen,
@@ -125,7 +126,7 @@ def present(roll: Roll, caller: Caller, *, in_a_list: bool = False) -> LogEntry:
 
 
 def _hides_target(data: snapshots.Snapshot) -> bool:
-    """The whole snapshot has the first key. What players get of it, and a brief, have the second."""
+    """A whole snapshot says so with `for_players`. The players' copy, and a brief, say so with `hide_target`."""
     return "for_players" in data or "hide_target" in data
 
 
@@ -141,7 +142,7 @@ def _tracked(data: snapshots.Snapshot) -> dict[str, Any]:
 
 
 def why_not_followed(roll: Roll, caller: Caller) -> Refusal | None:
-    """A player gets one answer for every roll that is not theirs to follow, so it tells nothing of a secret one."""
+    """A player gets the same refusal for all rolls that are not theirs to follow, so it tells nothing of a secret."""
     data = roll.brief["gm"] if roll.brief else roll.data
     is_open_to_players = "by_player" in data and not roll.secret and not _hides_target(data)
     if not (is_open_to_players or caller.may(Power.RUN_GAME)):

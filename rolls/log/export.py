@@ -16,7 +16,7 @@ from rolls.journal import entries as journal
 from rolls.log import queries, reading
 from rolls.log.entries import LogEntry, present
 
-# Markup, and what some renderers turn into a link unasked.
+# This matches Markdown's marks, and the parts of an address that some renderers would turn into a link.
 _MARKDOWN = re.compile(r"[\\`*_\[\]{}#|~$^@]|=(?==)|:(?=//)|(?<=www)\.", re.IGNORECASE)
 
 
@@ -33,8 +33,8 @@ class Format(Protocol):
 
 
 class Csv:
-    extension, content_type, ending = "csv", "text/csv", ""
-    journal_opening = ""
+    extension, content_type = "csv", "text/csv"
+    journal_opening = ending = ""
     _COLUMNS = (
         *("number", "timestamp", "session", "who", "via", "kind", "label", "notation", "total", "summary", "dice"),
         *("secret", "seed", "seed_chosen", "void_reason", "note"),
@@ -150,7 +150,8 @@ def _breakdown(entry: LogEntry) -> str:
 
 def _parts(entry: LogEntry) -> list[str | None]:
     flags = ["secret roll" if words == "secret" else words for words in entry.flags()]
-    return [entry.who, entry.label, entry.summary, _breakdown(entry), *flags, entry.note and f"note: {entry.note}"]
+    note = f"note: {entry.note}" if entry.note else None
+    return [entry.who, entry.label, entry.summary, _breakdown(entry), *flags, note]
 
 
 def _plain(text: str) -> str:

@@ -21,17 +21,18 @@ def present_all(rolls: Sequence[Roll], caller: Caller, *, in_a_list: bool = Fals
     for entry in entries:
         if entry.kind:
             entry.followed_by = followers.get(entry.number)
-        if entry.follows and (earliest := followers.get(entry.follows, [entry.number])[0]) < entry.number:
+        if entry.follows in followers and (earliest := followers[entry.follows][0]) < entry.number:
             entry.already_followed_by = earliest
     return entries
 
 
-def _followers(caller: Caller, numbers: Collection[int]) -> dict[int, list[int]]:
+def _followers(caller: Caller, numbers: Collection[int]) -> dict[int | None, list[int]]:
+    """For each of these rolls, the numbers of the first few that follow it and that the caller may see."""
     rolls = Roll.objects.filter(campaign_id=caller.campaign_id, follows__in=numbers)
     if not caller.may(Power.SEE_SECRETS):
         rolls = rolls.filter(secret=False)
     rolls = rolls.alias(place=Window(RowNumber(), partition_by="follows", order_by="number"))
     found = defaultdict(list)
     for follows, number in sorted(rolls.filter(place__lte=MAX_LISTED).values_list("follows", "number")):
-        found[follows or 0].append(number)
+        found[follows].append(number)
     return found

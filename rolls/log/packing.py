@@ -40,7 +40,7 @@ def unpacked(stored: Any) -> Any:
 
 
 def without_repeats(words: str) -> str:
-    """A search looks for each of its words by itself, so it finds just the same in this."""
+    """Keeps each word once. A search looks for each of its words separately, so it finds the same rolls."""
     return " ".join(dict.fromkeys(words.split()))
 
 

@@ -54,6 +54,7 @@ def _count_later(campaign_id: int, block: int) -> None:
 
 
 def _all_tallies(campaign_id: int) -> Iterator[Tally]:
+    """Yields the stored tallies, then counts the blocks that have none."""
     numbers = reading.numbers_of(campaign_id)
     oldest, newest = numbers.first(), numbers.last()
     if oldest is None or newest is None:

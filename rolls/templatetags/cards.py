@@ -21,6 +21,8 @@ Data = dict[str, Any]
 
 
 class CardLimits(NamedTuple):
+    """How much of an entry a card shows."""
+
     results: int
     dice: int  # shared among the results
     steps: int
@@ -124,7 +126,7 @@ def _changes(entry: LogEntry, limits: CardLimits) -> Data:
     changes = records.worth_telling(entry.changes, entry.turn)
     return {
         "changes": [_change(change) for change in changes[: limits.changes]],
-        "turn": entry.turn is not None and records.turn_words(entry.turn),
+        "turn": "" if entry.turn is None else records.turn_words(entry.turn),
         "more": _more(entry, "changes", changes, limits.changes)
         or _more(entry, "results", entry.results or (), limits.results),
         "nothing_shown": records.HIDDEN,

@@ -72,7 +72,8 @@ def groups(dice: list[Data], first: int, modifier: int, *, marks_new: bool) -> l
 def symbols(result: Data) -> Iterator[tuple[str, str, int]]:
     """What is left of each symbol: its drawing if it has one, its name and its count."""
     for name, count in result.get("symbols", {}).items():
-        yield _DRAWN.get(name, "") if "game" in result else "", shorten(name, _MAX_WORD), count
+        drawing = _DRAWN.get(name, "") if "game" in result else ""
+        yield drawing, shorten(name, _MAX_WORD), count
 
 
 def _side_and_kind(die: Data) -> tuple[bool, str]:
@@ -83,8 +84,8 @@ def _side_and_kind(die: Data) -> tuple[bool, str]:
 def _die(die: Data, position: int, marks_new: bool) -> str:
     kind, counts = die.get("kind", ""), die.get("counts", "")
     marks = [mark for mark in _MARKS if mark in die]
-    classes = [_shape(die), *marks]
-    spoken, face = _face(die, classes)
+    spoken, face, face_class = _face(die)
+    classes = [_shape(die), *marks, face_class] if face_class else [_shape(die), *marks]
     words = [f"{kind} d{_size(die)}: {spoken}".lstrip(), *marks]
     if kind:
         classes.append(f"kind-{kind.replace(' ', '-')}")
@@ -109,24 +110,20 @@ def _die(die: Data, position: int, marks_new: bool) -> str:
     return f'<span class="die {names}" role="img" title="{title}" data-at="{position}">{face}</span>'
 
 
-def _face(die: Data, classes: list[str]) -> tuple[str, str]:
-    """What the die shows, in words and in HTML. It adds to `classes` what that needs."""
+def _face(die: Data) -> tuple[str, str, str]:
+    """What the die shows, in words and in HTML, and the class that this needs, if any."""
     if "symbols" in die:
         shown = [shorten(name, _MAX_WORD) for name in die["symbols"][:4]]
         spoken = " + ".join(shown) or "blank"
         if die.get("kind") == "symbol":
-            classes.append("worded")
-            return spoken, "".join(f"<span>{escape(name)}</span>" for name in shown)
-        classes.append(f"shows-{len(shown)}")
-        return spoken, "".join(f'<i class="sign {_DRAWN.get(name, "star")}"></i>' for name in shown)
+            return spoken, "".join(f"<span>{escape(name)}</span>" for name in shown), "worded"
+        signs = "".join(f'<i class="sign {_DRAWN.get(name, "star")}"></i>' for name in shown)
+        return spoken, signs, f"shows-{len(shown)}"
     value = die.get("modified", die["result"])
     if die.get("faces") == "F" and value in _FUDGE_FACES:
-        classes.append("fudge")
-        return _FUDGE_FACES[value] or "blank", _FUDGE_FACES[value]
+        return _FUDGE_FACES[value] or "blank", _FUDGE_FACES[value], "fudge"
     face = f"{value:02}" if die["size"] == 100 or die.get("kind") == "tens" else str(value).replace("-", "−")
-    if len(face) > 2:
-        classes.append("wide")
-    return face, face
+    return face, face, "wide" if len(face) > 2 else ""
 
 
 def _size(die: Data) -> object:

@@ -99,8 +99,11 @@ def _split(outcome: str) -> tuple[str, str]:
     """A long outcome keeps its first clause beside the total, and the rest goes under the dice."""
     if len(outcome) <= _LONGEST_VERDICT:
         return outcome, ""
-    first, *rest = _CLAUSE.split(outcome, maxsplit=1)
-    return first, "".join(rest).removeprefix("(").removesuffix(")") if f"{first} (" in outcome else "".join(rest)
+    first, *others = _CLAUSE.split(outcome, maxsplit=1)
+    rest = "".join(others)
+    if rest.startswith("("):
+        rest = rest.removeprefix("(").removesuffix(")")
+    return first, rest
 
 
 def _margin(result: Data) -> str:
@@ -113,32 +116,37 @@ def _margin(result: Data) -> str:
 
 
 def _dice(result: Data, first: int, recipient: int, limits: ResultLimits, marks_new: bool) -> Data:
+    """`first` is the position of its first die in the call, and `recipient` that of its first total."""
     savers = result.get("results", ())
     own = result["rolls"][: len(result["rolls"]) - sum(len(saver["rolls"]) for saver in savers)]
-    modifier, against = result.get("modifier", 0), result.get("against")
+    modifier = result.get("modifier", 0)
     groups = faces.groups(own[: limits.dice], first, modifier, marks_new=marks_new)
-    is_whole = len(own) <= limits.dice
-    if savers:  # its modifier belongs to the damage
-        groups[-1:] = [group._replace(caption="") for group in groups[-1:]]
+    if len(own) > limits.dice:  # the modifier then comes last, after "and 12 more"
+        groups = [group._replace(modifier="") for group in groups]
+    if savers and groups:  # its own dice are the damage, which needs no caption
+        groups[-1] = groups[-1]._replace(caption="")
     rows, first = [], first + len(own) + _left_out(result, "own_dice")
     for number, saver in enumerate(savers[: limits.savers]):
         dice = faces.drawn(saver["rolls"][: limits.dice], first, marks_new=marks_new)
         name = shorten(saver.get("label", f"Save {number + 1}"), limits.notation)
-        rows.append({"name": name, "dice": dice, "recipient": str(recipient + number)} | _saved(saver))
+        rows.append({"name": name, "dice": dice, "recipient": str(recipient + number)} | _saving_throw(saver))
         first += len(saver["rolls"]) + _left_out(saver, "dice")
     return {
-        "groups": groups if is_whole else [group._replace(modifier="") for group in groups],
+        "groups": groups,
         "more_dice": more(len(own) + _left_out(result, "own_dice"), limits.dice),
-        "modifier": faces.signed(modifier) if modifier and not (is_whole and any(it.modifier for it in groups)) else "",
-        "against": against
-        and {"label": shorten(against.get("label", ""), limits.notation), "total": _number(against["total"])},
+        "modifier": faces.signed(modifier) if modifier and not any(group.modifier for group in groups) else "",
+        "against": _opponent(result["against"], limits) if result.get("against") else None,
         "savers": rows,
         "more_savers": more(len(savers) + _left_out(result, "savers"), limits.savers),
         "recipient": "" if savers else str(recipient),
     }
 
 
-def _saved(saver: Data) -> Data:
+def _opponent(against: Data, limits: ResultLimits) -> Data:
+    return {"label": shorten(against.get("label", ""), limits.notation), "total": _number(against["total"])}
+
+
+def _saving_throw(saver: Data) -> Data:
     return {
         "tone": _TONES[saver["success"]],
         "total": _number(saver["total"]),

@@ -1,3 +1,5 @@
+"""The template side of `rolls.stale`."""
+
 from django import template
 from django.utils.safestring import SafeString
 

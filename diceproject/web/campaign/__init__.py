@@ -1,1 +1,1 @@
-"""The log in the browser."""
+"""A campaign's pages: the live log, and what stands beside it."""

@@ -13,6 +13,7 @@ _ARGUMENTS = {"session": "game_session", "who": "who", "kind": "kind", "q": "que
 
 
 def given(query: Mapping[str, Any]) -> dict[str, str]:
+    """The filter's fields that are filled in."""
     return {name: value for name in _ARGUMENTS if (value := query.get(name, "").strip())}
 
 

@@ -6,11 +6,11 @@ import segno
 from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from diceproject.web.campaign.viewer import Viewer, log_view
+from diceproject.web.campaign.viewer import Viewer, done, log_view
 from diceproject.web.connect import site_url
 from rolls import network, stale
 from rolls.campaigns import links
@@ -41,26 +41,22 @@ def _typed(request: HttpRequest, name: str) -> str:
 @require_POST
 def reveal(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     entry = amend_roll(viewer.caller, {"number": request.POST.get("number"), "secret": False})
-    if not request.accepts("text/html"):
-        return JsonResponse({"number": entry.number})  # the stream brings the revealed card
-    messages.success(request, f"Revealed roll #{entry.number} to the players.")
-    return redirect(f"{viewer.base_path}rolls/{entry.number}/")
+    message = f"Revealed roll #{entry.number} to the players."
+    return done(request, viewer, message=message, page=f"rolls/{entry.number}/", number=entry.number)
 
 
 @log_view
 @require_POST
 def hide(request: HttpRequest, viewer: Viewer, number: int) -> HttpResponse:
     amend_roll(viewer.caller, {"number": number, "secret": True})
-    messages.success(request, f"Hid roll #{number} from the players.")
-    return redirect(f"{viewer.base_path}rolls/{number}/")
+    return done(request, viewer, message=f"Hid roll #{number} from the players.", page=f"rolls/{number}/")
 
 
 @log_view
 @require_POST
 def undo_void(request: HttpRequest, viewer: Viewer, number: int) -> HttpResponse:
     amend_roll(viewer.caller, {"number": number, "void_reason": ""})
-    messages.success(request, f"Roll #{number} counts again.")
-    return redirect(f"{viewer.base_path}rolls/{number}/")
+    return done(request, viewer, message=f"Roll #{number} counts again.", page=f"rolls/{number}/")
 
 
 @log_view
@@ -75,8 +71,8 @@ def amend(request: HttpRequest, viewer: Viewer, number: int) -> HttpResponse:
         roll = queries.get(viewer.caller, RollNumber.read({"number": number}).number)
         stale.check(request, stale.texts(**{name: getattr(roll, name) for name in changes}))
         amend_roll(viewer.caller, {"number": number, **changes})
-    messages.success(request, f"{'Voided' if 'void_reason' in changes else 'Saved'} roll #{number}.")
-    return redirect(f"{viewer.base_path}rolls/{number}/")
+    verb = "Voided" if "void_reason" in changes else "Saved"
+    return done(request, viewer, message=f"{verb} roll #{number}.", page=f"rolls/{number}/")
 
 
 @log_view
@@ -84,8 +80,7 @@ def session(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     viewer.caller.require(Power.RUN_GAME)
     if request.method == "POST":
         _save_notes(request, viewer)
-        messages.success(request, "Saved the notes.")
-        return redirect(request.path)
+        return done(request, viewer, message="Saved the notes.", page="session/")
     current = current_session(viewer.caller)
     context = {
         "viewer": viewer,
@@ -110,16 +105,14 @@ def _save_notes(request: HttpRequest, viewer: Viewer) -> None:
 @require_POST
 def start_session(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     started = create_session(viewer.caller, {"title": _typed(request, "title")})
-    messages.success(request, f"Started {started.title}. New rolls go into it.")
-    return redirect(f"{viewer.base_path}session/")
+    return done(request, viewer, message=f"Started {started.title}. New rolls go into it.", page="session/")
 
 
 @log_view
 def earlier_notes(request: HttpRequest, viewer: Viewer, session_id: int) -> HttpResponse:
     if request.method == "POST":
         restored = restore_notes(viewer.caller, {"id": session_id, "version": request.POST.get("version")})
-        messages.success(request, f"Restored earlier notes of {restored.title}.")
-        return redirect(f"{viewer.base_path}session/")
+        return done(request, viewer, message=f"Restored earlier notes of {restored.title}.", page="session/")
     context = {
         "viewer": viewer,
         "earlier_notes": list_earlier_notes(viewer.caller, {"id": session_id, "cursor": request.GET.get("before")}),
@@ -132,8 +125,7 @@ def earlier_notes(request: HttpRequest, viewer: Viewer, session_id: int) -> Http
 def journal(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     if request.method == "POST":
         create_journal_entry(viewer.caller, {"text": _typed(request, "text")})
-        messages.success(request, "Added the entry to the journal.")
-        return redirect(f"{viewer.base_path}session/")
+        return done(request, viewer, message="Added the entry to the journal.", page="session/")
     session_id = request.GET.get("session")
     wanted = {
         "query": request.GET.get("q"),
@@ -175,5 +167,4 @@ def revoke_link(request: HttpRequest, viewer: Viewer, link_id: int) -> HttpRespo
     if request.method != "POST":
         return render(request, "log/revoke.html", {"viewer": viewer, "link": links.get(viewer.caller, link_id)})
     links.revoke(viewer.caller, link_id)
-    messages.success(request, "Revoked the link. Pages that had it open have stopped.")
-    return redirect(f"{viewer.base_path}share/")
+    return done(request, viewer, message="Revoked the link. Pages that had it open have stopped.", page="share/")

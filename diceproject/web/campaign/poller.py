@@ -26,11 +26,15 @@ logger = logging.getLogger(__name__)
 
 
 class Credential(Hashable, Protocol):
+    """What a page was opened with. It is looked up again and again, so that a revoked one ends the stream."""
+
     def caller(self) -> Caller: ...
 
 
 @dataclass(eq=False)
 class Page:
+    """An open page. None in its outbox ends its stream."""
+
     credential: Credential
     caller: Caller
     wanted: Filter

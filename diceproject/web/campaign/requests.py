@@ -2,12 +2,10 @@
 
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 
-from diceproject.web.campaign.viewer import Viewer, log_view
-from rolls.campaigns import ratelimit
+from diceproject.web.campaign.viewer import Viewer, done, log_view
 from rolls.campaigns.access import Caller
 from rolls.requests import answering, service
 
@@ -23,25 +21,18 @@ def context(caller: Caller) -> dict[str, Any]:
 @require_POST
 def ask(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     arguments = {name: request.POST.get(name, "") for name in ("who", "notation", "label", "hide_target")}
-    return _done(request, viewer, request_number=service.create_request(viewer.caller, arguments).request)
+    return done(request, viewer, request_number=service.create_request(viewer.caller, arguments).request)
 
 
 @log_view
 @require_POST
 def answer(request: HttpRequest, viewer: Viewer, number: int) -> HttpResponse:
-    if viewer.by_link:
-        ratelimit.count_call(viewer.caller)
     arguments = {name: request.POST.get(name, "") for name in ("who", "total", "bonus", "advantage")}
     answered = answering.answer_request(viewer.caller, {**arguments, "request": number})
-    return _done(request, viewer, number=answered.number, who=answered.who)
+    return done(request, viewer, number=answered.number, who=answered.who)
 
 
 @log_view
 @require_POST
 def withdraw(request: HttpRequest, viewer: Viewer, number: int) -> HttpResponse:
-    return _done(request, viewer, request_number=service.withdraw_request(viewer.caller, {"request": number}).request)
-
-
-def _done(request: HttpRequest, viewer: Viewer, **answer: int | str) -> HttpResponse:
-    """Answers the page's script in JSON, and a plain form with the log."""
-    return redirect(viewer.base_path) if request.accepts("text/html") else JsonResponse(answer)
+    return done(request, viewer, request_number=service.withdraw_request(viewer.caller, {"request": number}).request)

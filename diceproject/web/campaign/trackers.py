@@ -5,13 +5,11 @@ from hashlib import sha256
 from math import cos, pi, sin
 from typing import Any
 
-from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST
 
-from diceproject.web.campaign.viewer import Viewer, log_view
+from diceproject.web.campaign.viewer import Viewer, done, log_view
 from rolls import stale
 from rolls.campaigns.access import Caller, Power
 from rolls.core.errors import Conflict
@@ -25,6 +23,7 @@ from rolls.trackers.steps import MAX_CLOCK_SEGMENTS, MAX_TRACKERS
 
 _NUMBERS = ("set", "min", "max", "initiative")
 _TICKS = ("secret", "clock")
+_MOST_MARKS = 16  # a longer bar is not divided into steps
 
 
 def context(caller: Caller) -> dict[str, Any]:
@@ -61,7 +60,7 @@ def _drawn(tracker: State) -> dict[str, Any]:
     bar = {
         "x": f"{start:.2%}",
         "width": f"{end - start:.2%}",
-        "marks": [f"{at / span:.2%}" for at in range(1, span)] if span <= 16 else [],
+        "marks": [f"{at / span:.2%}" for at in range(1, span)] if span <= _MOST_MARKS else [],
     }
     return drawn | {"bar": bar, "is_low": is_low, "is_out": tracker.value == tracker.min == 0}
 
@@ -100,8 +99,14 @@ def edit(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     change: dict[str, object] = {"name": stored.name, "remove": "remove" in typed}
     for name in (*_NUMBERS, *_TICKS, "note"):
         if (given := typed.get(name, "").strip()) != typed.get(f"was_{name}", ""):
-            change[name] = bool(given) if name in _TICKS else given or (CLEAR if name in _NUMBERS else "")
+            change[name] = _as_an_argument(name, given)
     return _done(request, viewer, change_trackers(viewer.caller, {"changes": [change]}))
+
+
+def _as_an_argument(name: str, given: str) -> object:
+    if name in _TICKS:
+        return bool(given)
+    return CLEAR if name in _NUMBERS and not given else given
 
 
 def _require_no_clash(request: HttpRequest, stored: dict[str, Any]) -> None:
@@ -112,7 +117,7 @@ def _require_no_clash(request: HttpRequest, stored: dict[str, Any]) -> None:
         shown, yours, theirs = (
             text.strip() for text in (typed.get(f"was_{name}", ""), typed.get(name, ""), stored.get(field, ""))
         )
-        if len({shown, yours, theirs}) == 3:
+        if shown not in (yours, theirs) and yours != theirs:
             merged[f"was_{name}"] = theirs
             clashes.append(stale.Difference(name, field.capitalize(), theirs, yours, was_edited=True, is_text=True))
     if clashes and "remove" not in typed:
@@ -127,11 +132,8 @@ def add(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     name, is_clock = typed.get("name", ""), "clock" in typed
     if person_named(name) in store.seen_by(viewer.caller).trackers:
         raise Conflict(f"There is already a tracker {shorten(name)!r}.", "Tap it to change it, or choose another name.")
-    change = {field: typed.get(field) for field in (*_NUMBERS, "secret")} | {
-        "name": name,
-        "note": "",
-        "clock": is_clock,
-    }
+    change: dict[str, object] = {"name": name, "note": "", "clock": is_clock}
+    change |= {field: typed.get(field) for field in (*_NUMBERS, "secret")}
     if not is_clock:
         change["set"] = change["set"] or change["max"]  # hit points and slots start full
     return _done(request, viewer, change_trackers(viewer.caller, {"changes": [change]}))
@@ -151,7 +153,4 @@ def undo(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 
 
 def _done(request: HttpRequest, viewer: Viewer, tracked: Tracked) -> HttpResponse:
-    if not request.accepts("text/html"):
-        return JsonResponse({"number": tracked.number})  # the stream brings the change
-    messages.success(request, tracked.as_text())
-    return redirect(viewer.base_path)
+    return done(request, viewer, message=tracked.as_text(), number=tracked.number)

@@ -4,13 +4,12 @@ from functools import partial
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST, require_safe
 
-from diceproject.web.campaign.viewer import Viewer, log_view
+from diceproject.web.campaign.viewer import Viewer, done, log_view
 from rolls import dice
-from rolls.campaigns import ratelimit
 from rolls.campaigns.access import Power
 from rolls.core.errors import Refusal
 from rolls.core.limits import MAX_NOTATION_LENGTH
@@ -69,22 +68,21 @@ def enter(request: HttpRequest, viewer: Viewer) -> HttpResponse:
 def follow(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """The button that was pressed says which of the form's fields count."""
     form = request.POST
-    arguments = {"number": form.get("number")}
-    if form.get("step") == "dice":
-        arguments["dice"] = form.get("dice")
-    elif form.get("step") == "add":
-        arguments["add"] = form.get("add", "").strip() and ": ".join(filter(None, [form.get("to"), form["add"]]))
-    if form.get("step") != "whole" and not (arguments.get("dice") or arguments.get("add")):
+    step, to, added = form.get("step"), form.get("to"), form.get("add", "").strip()
+    if step == "whole":
+        arguments = {}
+    elif step == "dice" and form.get("dice"):
+        arguments = {"dice": form["dice"]}
+    elif step == "add" and added:
+        arguments = {"add": f"{to}: {added}" if to else added}
+    else:
         raise Refusal("Nothing was chosen.", "Tap the dice to reroll, or say what to add.")
-    return _log(request, viewer, reroll, **arguments)
+    return _log(request, viewer, reroll, number=form.get("number"), **arguments)
 
 
 def _log(request: HttpRequest, viewer: Viewer, operation: Operation[Any], **arguments: object) -> HttpResponse:
-    """Answers the page's script in JSON, and a plain form with the log."""
-    if viewer.by_link:
-        ratelimit.count_call(viewer.caller)
     logged = operation(viewer.caller, arguments | {name: request.POST.get(name) for name in ("who", "label", "secret")})
-    return redirect(viewer.base_path) if request.accepts("text/html") else JsonResponse({"number": logged.number})
+    return done(request, viewer, number=logged.number)
 
 
 @log_view

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property, wraps
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_required
-from django.http import HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.shortcuts import redirect
 from django.utils.decorators import decorator_from_middleware
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
@@ -39,6 +41,18 @@ def powers(caller: Caller) -> dict[str, bool]:
     return {power.name.lower(): caller.may(power) for power in Power}
 
 
+def done(request: HttpRequest, viewer: Viewer, *, message: str = "", page: str = "", **answer: object) -> HttpResponse:
+    """Answers a form that has acted. A plain form is led to a page of the campaign, which shows the message.
+
+    A page's script gets the `answer` as JSON instead, if there is one. The stream then brings what has changed.
+    """
+    if answer and not request.accepts("text/html"):
+        return JsonResponse(answer)
+    if message:
+        messages.success(request, message)
+    return redirect(viewer.base_path + page)
+
+
 def log_view(view: View) -> View:
     """Turns `view(request, viewer, **kwargs)` into a view for both prefixes."""
 
@@ -53,6 +67,8 @@ def log_view(view: View) -> View:
         caller = callers.for_link(token)
         if request.method in ("GET", "HEAD"):
             ratelimit.count_page(caller, addresses.of_request(request), view.__name__)
+        else:
+            ratelimit.count_call(caller)
         return view(request, Viewer(caller, f"/l/{token}/", by_link=True), **kwargs)
 
     @csrf_exempt

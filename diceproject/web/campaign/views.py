@@ -21,7 +21,7 @@ from rolls.services.history import ListRollsArguments, RollNumber
 
 PAGE_SIZE = 40
 TV_SIZE = 5
-TV_LOOKS_BACK = 12  # it passes over entries that only moved the turn
+TV_LOOKS_BACK = 12  # more than it shows, since its script leaves out the entries that only moved the turn
 
 
 @log_view
@@ -55,9 +55,10 @@ def _page_of_cards(viewer: Viewer, wanted: queries.Filter, size: int) -> dict[st
     last = position.number if wanted.before is None else min(position.number, max(wanted.before - 1, 0))
     rolls, earlier = queries.page(viewer.caller, replace(wanted, before=last + 1), size)
     cards, session_titles = rows.cards(rolls, viewer.caller)
+    shown = cards.values() if wanted.narrows else rows.with_gaps(cards, first=int(earlier or 1), last=last)
     return {
         "viewer": viewer,
-        "rows": list(cards.values() if wanted.narrows else rows.with_gaps(cards, first=int(earlier or 1), last=last)),
+        "rows": list(shown),
         "session_titles": session_titles,
         "earlier": earlier,
         "is_latest": wanted.before is None,
@@ -77,7 +78,7 @@ def roll(request: HttpRequest, viewer: Viewer, number: int) -> HttpResponse:
         "entry": entry,
         "repeats": repeats.find(viewer.caller, [entry]).get(number),
         "session_title": next(iter(rows.session_titles([entry]).values()), None),
-        "proof": entry.kind and proof.check(stored),
+        "proof": proof.check(stored) if entry.kind else None,  # a secret roll has no kind, for a player
         "command": _command(entry, stored),
         "stream": stream.address(viewer.base_path, {"q": f"#{number}"}),
         "position": str(position),
@@ -86,6 +87,7 @@ def roll(request: HttpRequest, viewer: Viewer, number: int) -> HttpResponse:
 
 
 def _command(entry: LogEntry, stored: Roll) -> str:
+    """The command that makes this roll again on anyone's machine."""
     if not entry.notation or not entry.seed:
         return ""
     start, steps = proof.history(stored)

@@ -1,4 +1,4 @@
-"""Are my dice cursed?"""
+"""The page "Are my dice cursed?", which charts the faces that fell against those expected."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,10 +16,10 @@ from rolls.statistics import tallies
 from rolls.statistics.fairness import Judgement, Sample, Seen
 
 MAX_PEOPLE = 10
-MAX_DICE_EACH = 12
-MAX_DICE_ALONE = 100
-_HEADROOM = 1.08
-_ALL_LABELLED = 12
+MAX_DICE_EACH = 12  # charts for each person
+MAX_DICE_ALONE = 100  # charts when the page has one section
+_HEADROOM = 1.08  # a chart's height, as a multiple of its tallest bar's
+_ALL_LABELLED = 12  # with more bars than this, every fifth has a label
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def _overview(faces: tallies.Faces) -> list[Section]:
     for seen in faces.values():
         for die, bands in seen.items():
             tallies.add_to(everyone, die, bands)
-    if list(faces) == [""]:
+    if list(faces) == [""]:  # no roll has a name
         return _sections({None: everyone}, MAX_DICE_ALONE)
     busiest = sorted(faces, key=lambda who: -sum(map(sum, faces[who].values())))[:MAX_PEOPLE]
     groups: dict[str | None, Seen] = {None: everyone} if len(faces) > 1 else {}
