@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from rolls.dice import mistakes
 from rolls.dice.bounds import bounds
-from rolls.dice.cursor import COMPARISON, Cursor, comparison, whole
+from rolls.dice.cursor import COMPARISON, FUNCTIONS, Cursor, comparison, whole
 from rolls.dice.errors import Fix, Misread
 from rolls.dice.modifiers import Count
 from rolls.dice.terms import SYMBOL, symbol_name
@@ -17,10 +17,11 @@ _VERSUS = r"(?:vs\.?|versus)(?: *(?:dc|(?P<ac>ac)|tn))?"
 _TARGET = re.compile(rf" *(?P<all>(?:{_VERSUS}|(?={COMPARISON})) *(?P<sign>{COMPARISON})? *(?P<target>[-+]? *[0-9]+))")
 _NO_TARGET = re.compile(rf" *{_VERSUS}(?![a-z]) *(?:{COMPARISON} *)?")
 _ROLLED_TARGET = re.compile(r" *[dw] *[0-9%]")
-# The other side starts with its dice, since "vs 15+1d4" is more likely a bonus that came too late.
+_DIE = r"[dw](?:[0-9%{(]|f(?![a-z]))"
+# The other side starts with its dice or with brackets, since "vs 15+1d4" is more likely a bonus that came too late.
 _OPPONENT = re.compile(
     r" *(?:vs\.?|versus)(?: +(?P<label>[^\W\d_][^:#]*):)?+"
-    r"(?= *(?:floor|ceil|round|abs|min|max)?[({ ]*(?:[0-9]*[dw](?:[0-9%{(]|f(?![a-z]))|@))"
+    rf"(?= *(?:@|[0-9]*{_DIE}|(?:{FUNCTIONS})? *[({{].*?(?:@|{_DIE})))"
 )
 _SYMBOL = re.compile(rf" *({SYMBOL}) *(?=#|$)")
 _COMMENT = re.compile(r" *#")
@@ -78,7 +79,7 @@ def _comment(cursor: Cursor, ending: Ending) -> str | None:
         spaced = cursor.fix(cursor.at, cursor.at + 1, " # ", "for a comment")
         raise Misread(cursor.at, "A repeat is a plain number before the roll, as in 6#4d6kh3", spaced)
     if not ending.check and cursor.take(_NO_TARGET):
-        raise _not_a_target(cursor.at)
+        raise not_a_target(cursor.at)
     if ending.advantage and not ending.check and (late := cursor.peek(_ARITHMETIC)):
         moved = cursor.fix(ending.start, late.end(), f"{late[0].strip()} {ending.advantage[2]}")
         raise Misread(cursor.next_place, f"{ending.advantage[2]} comes after the arithmetic", moved)
@@ -88,7 +89,7 @@ def _comment(cursor: Cursor, ending: Ending) -> str | None:
     return cursor.text[start : cursor.end].strip() or None
 
 
-def _not_a_target(position: int) -> Misread:
+def not_a_target(position: int) -> Misread:
     advice = "Write it as in 1d20+5 vs 15, or 1d20+5 vs 1d20+2 for a contest. For a game's contest, roll each side."
     return Misread(position, "A target is a plain number, or plain dice against plain dice", advice=advice)
 
@@ -96,7 +97,7 @@ def _not_a_target(position: int) -> Misread:
 def _check(cursor: Cursor, found: re.Match[str]) -> Check:
     sign, target = comparison(found["sign"] or ">="), whole(found["target"])
     if cursor.peek(_ROLLED_TARGET):
-        raise _not_a_target(found.start("target"))
+        raise not_a_target(found.start("target"))
     if sign == ">=" and found["ac"]:
         cursor.formerly(found.start("ac"), found.start("target"), "")
         return Check(sign, target, is_attack=True)

@@ -20,6 +20,7 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("÷∕", "/")
 )
 COMPARISON = "(?:[<>] ?=|[<>=≥≤])"
+FUNCTIONS = "floor|ceil|round|abs|min|max"
 COMMA = re.compile(r" *,")
 CLOSING_BRACKET = re.compile(r" *\)")
 NUMBER = re.compile(r" *([0-9]+)")

@@ -10,13 +10,13 @@ from itertools import islice
 
 from rolls.core.errors import Refusal
 from rolls.dice import batches
-from rolls.dice.cursor import Cursor
+from rolls.dice.cursor import FUNCTIONS, Cursor
 from rolls.dice.errors import Misread
 from rolls.dice.formula import ParsedRoll, parse_formula
 
 _ENDING = re.compile(r"(?<! ) *+(?:#|(?<![a-z@_-])(?:vs|versus|with|adv|advantage|dis|disadvantage)(?![a-z_])|$)")
 _COMPARISON = re.compile(r"(?<! ) *+(?:[<>] ?=|[≥≤]) *[-+]?[0-9]+$")
-_CALL = re.compile(r" *(?!floor|ceil|round|abs|min|max)[a-z][a-z0-9]+ *\((_*)\) *$")
+_CALL = re.compile(rf" *(?!{FUNCTIONS})[a-z][a-z0-9]+ *\((_*)\) *$")
 _LAST_NUMBER = re.compile(r"(?<=[^-+*/<>= ]) *([-+] *[0-9]+)(?=(?: *+\[_*+\] *+|[a-z ]{4,}+| *+)$)")
 _ARGUMENT_NUMBER = re.compile(r"(?:([-+])|(?<![a-z0-9]))[0-9]++(?![dw#])")
 _MAX_NUMBERS_TRIED = 8  # each try parses the whole roll, and no game has more numbers before its modifier

@@ -9,7 +9,7 @@ from rolls.core.errors import OverLimit
 from rolls.core.limits import MAX_NESTING, MAX_TOTAL
 from rolls.dice import mistakes
 from rolls.dice.bounds import bounds, can_be_zero
-from rolls.dice.cursor import CLOSING_BRACKET, COMMA, COMPARISON, Cursor, whole
+from rolls.dice.cursor import CLOSING_BRACKET, COMMA, COMPARISON, FUNCTIONS, Cursor, whole
 from rolls.dice.errors import Misread
 from rolls.dice.games import GAMES
 from rolls.dice.keeps import read_group_count, read_group_keep
@@ -28,6 +28,7 @@ from rolls.dice.tree import (
     Product,
     Sum,
     Term,
+    children,
     dice_in,
     rebuilt,
 )
@@ -47,7 +48,7 @@ _COMMON_TERM = r"[0-9]{0,2}+[dw](?:100|[0-9]{1,2}|[%f])(?:[a-z!][0-9a-z!]{0,11}+
 _VALUE = re.compile(
     rf" *+(?:(?P<common>{_COMMON_TERM})|(?={DICE.pattern})|(?:(?P<many>[0-9]+) *d?)?@(?P<saved>{NAME})"
     r"|(?P<number>[0-9]+)|(?P<signs>[-+][-+ ]*)"
-    r"|(?P<braces>\{)|(?P<function>(?:floor|ceil|round|abs|min|max)?) *\()"
+    rf"|(?P<braces>\{{)|(?P<function>(?:{FUNCTIONS})?) *\()"
 )
 _GAME = re.compile(rf" *({'|'.join(GAMES)}) *\(")
 _DIE_AFTER_AMOUNT = re.compile(r"[dw](?:[0-9%{(]|f)")
@@ -100,6 +101,13 @@ def _with_rounding_written_out(node: Node) -> Node:
         if operator == "//":
             result = Bracket("floor", result)
     return result
+
+
+def _require_nesting_within_limit(node: Node, depth: int) -> None:
+    if isinstance(node, Bracket | Group):
+        depth = deeper(depth)
+    for child in children(node):
+        _require_nesting_within_limit(child, depth)
 
 
 def _looks_like_sanity_loss(first: Node, divisor: Node) -> bool:
@@ -278,8 +286,11 @@ class ExpressionReader:
         has_symbols = any(dice.die.symbols for dice in terms)
         self.dice += terms
         self.has_symbols = self.has_symbols or has_symbols
+        if self.is_exact:
+            tree = rebuilt(tree, _with_rounding_written_out)
+            _require_nesting_within_limit(tree, self.depth)  # each division has gained a bracket
         if not found["many"]:
-            return rebuilt(tree, _with_rounding_written_out) if self.is_exact else tree
+            return tree
         if not has_symbols:
             self.cursor.at = found.end("many")
             raise mistakes.leftover(self.cursor)

@@ -9,7 +9,7 @@ from rolls.core import budget
 from rolls.core.limits import MAX_LABEL_LENGTH
 from rolls.core.text import shorten
 from rolls.dice import batches, mistakes
-from rolls.dice.checks import Ending, against_armour, read_ending, settle_counts, with_advantage
+from rolls.dice.checks import Ending, against_armour, not_a_target, read_ending, settle_counts, with_advantage
 from rolls.dice.compound import attack, save
 from rolls.dice.compound.attack import Attack
 from rolls.dice.compound.base import Compound
@@ -24,7 +24,7 @@ from rolls.dice.games.arguments import BadArguments
 from rolls.dice.games.base import Game
 from rolls.dice.games.opposed import Opposed
 from rolls.dice.saved import SavedRolls
-from rolls.dice.tree import Bracket, Check, Dice, Group, Node, Number, dice_in, substituted
+from rolls.dice.tree import Bracket, Check, Dice, Group, Node, Number, Product, Sum, children, dice_in, substituted
 from rolls.dice.wording import notation
 
 SAVED_NAME = re.compile(rf"^{NAME}\Z", re.IGNORECASE | re.ASCII)
@@ -201,6 +201,10 @@ class Parser:
         end, last = cursor.at, read_ending(cursor)
         if line.check or last.check or not dice_in(theirs):
             raise Misread(ending.start, "A contest has dice on each side, and no other target")
+        if not _starts_with_dice(theirs):
+            if "@" not in cursor.plain[start:end]:
+                raise not_a_target(start)
+            theirs = Bracket("", theirs)  # written out, "vs @dex+1d6" would start like a plain target
         if last.advantage:
             theirs = substituted(theirs, *with_advantage(cursor, dice_in(theirs), last.advantage))
         if last.advantage and not ending.advantage:
@@ -232,6 +236,10 @@ def _as_tree(lines: list[Line], name: str, position: int) -> Node:
         cause = f"@{name} is a batch, a check or a game's roll, so it cannot be part of an expression"
         raise Misread(position, cause, advice=f"Roll @{name} alone.")
     return body if isinstance(body, Number | Bracket | Group) else Bracket("", body)
+
+
+def _starts_with_dice(tree: Node) -> bool:
+    return _starts_with_dice(children(tree)[0]) if isinstance(tree, Sum | Product) else bool(dice_in(tree))
 
 
 def _compound_line(body: Compound) -> Line:

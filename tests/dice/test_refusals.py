@@ -156,6 +156,7 @@ CAUSES = {
     "1d20! adv": "plain d20",
     "1d20 adv dis": "once",
     "1d20 vs AC 1d20": "plain number",
+    "1d20 vs (10+5)+1d4": "plain number",
     "1d20 vs 10+2": "before the target",
     "1d20 vs 5 vs 6": "one target",
     "4d6+2kh3": "modifies dice",

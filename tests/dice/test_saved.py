@@ -12,6 +12,8 @@ SAVED = {
     "dex": "3",
     "half": "1d6/2",
     "move": "pbta(+1)",
+    "guard": "2+1d20",
+    "least": "max(1, 1d4-2)",
     "hen": "@egg+1",
     "egg": "@hen",
     "broken": "1d20 5",
@@ -36,6 +38,9 @@ SAVED = {
         ("ceil(@half*3)", "ceil((floor(1d6/2))*3)"),
         ("(@dex)d6", "3d6"),
         ("2#@move", "2#pbta(+1)"),
+        ("1d20 vs @guard", "1d20 vs (2+1d20)"),
+        ("1d20 vs Ogre: @least*2", "1d20 vs Ogre: max(1, 1d4-2)*2"),
+        ("1d20 vs @dex+1d20", "1d20 vs (3+1d20)"),
     ],
 )
 def test_a_saved_roll_is_written_out(typed, canonical):
@@ -78,6 +83,14 @@ def test_runaway_expansion_is_refused(link, links):
     saved = {f"n{number}": link.format(f"@n{number + 1}") for number in range(links)} | {f"n{links}": "1d6"}
     with pytest.raises(OverLimit):
         parse_formula("@n0", saved)
+
+
+@pytest.mark.parametrize("divisions", [19, 900])
+def test_the_brackets_that_rounding_adds_to_a_saved_roll_count_as_nesting(divisions):
+    within = parse_formula("ceil(@a)", {"a": "1d6" + "/1" * 18})
+    assert parse_formula(within.notation).rolls == within.rolls
+    with pytest.raises(OverLimit, match="nested"):
+        parse_formula("ceil(@a)", {"a": "1d6" + "/1" * divisions})
 
 
 def test_valid_names():

@@ -27,6 +27,13 @@ def amend(client, number, **changes):
     return client.send("patch", f"/v1/rolls/{number}", changes)
 
 
+def test_a_contest_against_a_saved_roll_that_starts_with_a_number_can_be_followed(gm):
+    gm.call("save_roll", name="guard", notation="2+1d20")
+    first = gm.call("dice_roll", notation="1d20+5 vs @guard")
+    second = gm.call("reroll", number=1, add="+2")
+    assert (second["total"], second["against"]) == (first["total"] + 2, first["against"])
+
+
 def test_an_assistant_spends_inspiration(live_url, gm):
     with mcp_client(f"{live_url}/mcp/{gm.key}") as mcp:
         first = mcp.call("dice_roll", notation="Stealth: 1d20+5 vs 15", who="Mira")
