@@ -1,6 +1,7 @@
 """The `rollbook` command. Only the chosen command's module is imported, so that `roll` never loads Django."""
 
 import io
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
@@ -25,6 +26,10 @@ def main(argv: Sequence[str] | None = None) -> int:
             _run_with_database(args)
         else:
             _run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader has had enough, as `head` does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes once more as it exits
+        return 1
     except Refusal as refusal:
         print(f"rollbook: {refusal}", file=sys.stderr)
         return 1

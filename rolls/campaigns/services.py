@@ -9,7 +9,7 @@ from django.db import models, transaction
 from rolls.campaigns.callers import KEY_PREFIX, digest
 from rolls.campaigns.models import GUESTS, MAIN, Campaign, GameSession, Key
 from rolls.core.errors import Refusal
-from rolls.core.text import title_from
+from rolls.core.text import require_storable, title_from
 
 _NUMBERED_TITLE = re.compile(r"Session ([0-9]{1,9})", re.IGNORECASE)
 
@@ -36,13 +36,14 @@ def save_checked(instance: models.Model) -> None:
 
 
 def create_campaign(slug: str, name: str = "") -> Campaign:
-    campaign = Campaign(slug=slug, name=name or title_from(slug))
+    campaign = Campaign(slug=require_storable(slug), name=require_storable(name) or title_from(slug))
     save_checked(campaign)
     return campaign
 
 
 def issue_key(key: Key) -> str:
     """Saves a new key and returns its secret, which is not stored."""
+    require_storable(key.name)
     secret = KEY_PREFIX + secrets.token_hex(20)
     key.start, key.digest = secret[:7], digest(secret)
     save_checked(key)

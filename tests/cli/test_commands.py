@@ -1,11 +1,12 @@
 import json
+import os
 import re
 import subprocess
 import sys
 
 import pytest
 
-from tests.support.install import Install
+from tests.support.install import COMMAND, Install
 from tests.support.pdfs import gazetteer
 
 
@@ -29,6 +30,26 @@ def test_roll_takes_notation_as_it_is_typed(bare):
     assert json.loads(bare.output("roll", "--json", "3d1", "vs", "3", "--seed", "a"))["seed_chosen"]
     refused = bare.run("roll", "1d20", "5")
     assert (refused.returncode, refused.stdout, "1d20+5" in refused.stderr) == (1, "", True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows reports a closed pipe as another error")
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_reader_that_stops_early_gets_no_traceback(bare, unbuffered):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "wb") as closed_pipe:
+        env = bare.env | {"PYTHONUNBUFFERED": unbuffered}
+        done = subprocess.run(
+            [COMMAND, "roll", "2d6"], env=env, stdout=closed_pipe, stderr=subprocess.PIPE, check=False
+        )
+    assert (done.returncode, done.stderr) == (1, b"")
+
+
+def test_a_name_in_another_encoding_is_refused(install_on_this_database):
+    latin_1 = "caf\udce9"
+    for command in (["campaign", "create"], ["campaign", "create", "west", "--name"], ["key", "create", "--name"]):
+        refused = install_on_this_database.run(*command, latin_1)
+        assert refused.stderr.startswith("rollbook: The text holds U+DCE9")
 
 
 def test_odds(bare):

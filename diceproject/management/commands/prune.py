@@ -77,6 +77,7 @@ CHORES = {
 
 class Command(BaseCommand):
     help = "Deletes what has expired or is past a limit, and indexes new rolls. A running Rollbook does this by itself."
+    requires_system_checks = []  # they load every view, which takes longer than most runs do
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--only", choices=CHORES)
