@@ -12,6 +12,7 @@ from benchmarks.load import mcp_call
 LONG_SUM = "100#1d6" + "+1" * 990
 FOUR_ROLLS = "Row {0}: {{{{roll:1d6+{0}}}}} {{{{roll:2d8+{0}}}}} {{{{roll:1d20+{0}}}}} {{{{roll:3d4+{0}}}}}"
 USERS = 3_000  # tables that use the one that is renamed
+IMPORTED = 900  # tables in a file; 1,000 would be over the limit of a Word file
 
 
 @dataclass(frozen=True)
@@ -133,9 +134,9 @@ def imports(gm):
     rows = "\n".join(f"Row {n}, {{{{roll:1d6}}}} " + "and so on " * 8 for n in range(10_000))
     upload = gm.upload([(f"long_{n}.txt", rows) for n in range(10)])
     yield Work("Importing ten tables of 10,000 rows, 10 MB", [upload], clients=1)
-    for file in files.of_each_kind(1_000).items():
+    for file in files.of_each_kind(IMPORTED).items():
         upload = gm.upload([file], existing="replace")
-        yield Work(f"Importing 1,000 tables from {Path(file[0]).suffix}", [upload], clients=1)
+        yield Work(f"Importing {IMPORTED} tables from {Path(file[0]).suffix}", [upload], clients=1)
 
 
 def deleting(gm):
