@@ -18,6 +18,7 @@ from rolls.core.errors import SetupError
 def stdio(args: Namespace) -> None:
     visitor = Visitor(callers.for_shell("Assistant", args.campaign), core_only=args.tools == "core")
     interpreter.keep_collections_short()
+    interpreter.hand_back_freed_memory()
     if args.serve:
         _serve_with_site(visitor, args)
     elif args.port is not None or args.reset_password:

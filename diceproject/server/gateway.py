@@ -63,6 +63,7 @@ class Gateway:
 
     @asynccontextmanager
     async def _running(self, _: object) -> AsyncIterator[None]:
+        interpreter.hand_back_freed_memory()
         housekeeping.start()
         threading.Thread(target=ratelimit.share_forever, name="ratelimit", daemon=True).start()
         async with self._mcp.running():

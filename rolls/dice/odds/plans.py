@@ -6,14 +6,15 @@ from functools import cached_property
 from math import sqrt
 
 import numpy as np
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from rolls.core.errors import OverLimit
 from rolls.dice.bounds import require_total_within_limit
 from rolls.dice.odds.chances import Chances, Whole, added, costs_of_adding, gathered, mixed, paired
-from rolls.dice.odds.numpy_limits import restrain_numpy
 from rolls.dice.tree import Operand, divided
 
-restrain_numpy()
+# On a busy machine NumPy's threads wait on each other, and a product of matrices takes a hundred times as long.
+threadpool_limits(1, "blas")
 
 BUDGET = 4.5e8  # nanoseconds, roughly, on a modest processor
 _MAX_CELLS = 1_100_000  # in the arrays of one step, each of which takes some 60 bytes at the peak
