@@ -64,8 +64,9 @@ def _contents(uri: str, text: str, mime_type: str = "text/markdown") -> types.Re
 async def complete(context: Context, params: types.CompleteRequestParams) -> types.CompleteResult:
     if getattr(params.ref, "uri", None) != TABLES + "{id}":
         return types.CompleteResult(completion=types.Completion(values=[]))
-    slugs = RandomTable.objects.seen_by(visitor_of(context).caller).values_list("slug", flat=True)
-    known = await database.queries.run(lambda: list(slugs))
+    caller = visitor_of(context).caller
+    slugs = RandomTable.objects.seen_by(caller).values_list("slug", flat=True)
+    known = await database.queries.run(lambda: list(slugs), caller.identity)
     found = [slug for slug in known if slug.startswith(params.argument.value.lower())]
     completion = types.Completion(
         values=found[:MAX_COMPLETIONS], total=len(found), has_more=len(found) > MAX_COMPLETIONS

@@ -60,14 +60,15 @@ def document() -> Schema:
 def _operation(method: str, path: str, route: Route) -> Schema:
     arguments = route.operation.input_schema
     fields, required = dict(arguments["properties"]), arguments.get("required", [])
-    parameters = [_parameter(name, "path", fields.pop(name), True) for name in re.findall(r"\{(\w+)\}", path)]
+    in_path = re.findall(r"\{(\w+)\}", path)
+    parameters = [_parameter(name, "path", fields.pop(name), required=True) for name in in_path]
     parameters += [_parameter(header, "header", fields.pop(name)) for header, name in route.header_arguments.items()]
     request = {}
     if method in METHODS_WITH_A_BODY:
         body = arguments | {"properties": fields, "required": [name for name in required if name in fields]}
         request = {"requestBody": {"required": True, "content": _json(body) | _multipart(route, body)}}
     else:
-        parameters += [_parameter(name, "query", field, name in required) for name, field in fields.items()]
+        parameters += [_parameter(name, "query", field, required=name in required) for name, field in fields.items()]
     return {
         "operationId": re.sub(r"\W+", "_", f"{method} {path}").strip("_"),
         "tags": [path.partition("/")[0]],
@@ -100,14 +101,14 @@ def _tool_descriptions() -> Schema:
         details = {"operationId": name, "tags": ["tools"], "summary": summary, "parameters": parameters}
         return {"get": details | {"responses": _responses(200, _json({"type": "object"}))}}
 
-    name = _parameter("name", "path", {"type": "string", "enum": list(catalog.TOOLS)}, True)
+    name = _parameter("name", "path", {"type": "string", "enum": list(catalog.TOOLS)}, required=True)
     return {
         "/v1/tools": reading("list_tools", "List the tools that the caller may use."),
         "/v1/tools/{name}": reading("describe_tool", "Read one tool's description and schemas.", name),
     }
 
 
-def _parameter(name: str, place: str, field: Schema, required: bool = False) -> Schema:
+def _parameter(name: str, place: str, field: Schema, *, required: bool = False) -> Schema:
     return {"name": name, "in": place, "required": required, "schema": field}
 
 

@@ -68,9 +68,8 @@ def counted(rows: Iterable[Any], total: int, verb: str) -> Iterator[Any]:
     shown = total > _PROGRESS_STEP and sys.stderr.isatty()
     for done, row in enumerate(rows, 1):
         if shown and (done % _PROGRESS_STEP == 0 or done == total):
-            print(
-                f"\r{verb} {done:,} of {total:,} rows", end="\n" if done == total else "", file=sys.stderr, flush=True
-            )
+            ending = "\n" if done == total else ""
+            print(f"\r{verb} {done:,} of {total:,} rows", end=ending, file=sys.stderr, flush=True)
         yield row
 
 

@@ -53,7 +53,8 @@ def _read(name: str) -> dict[str, str | bytes]:
             content = file.read(MAX_PDF_BYTES + 1)  # enough for the importer to refuse a larger one
     except OSError as error:
         raise Refusal(f"Cannot read {name}: {error.strerror}.") from None
-    return {"name": "" if name == "-" else Path(name).name.encode(errors="replace").decode(), "content": content}
+    file_name = "" if name == "-" else Path(name).name
+    return {"name": file_name.encode(errors="replace").decode(), "content": content}  # a name may not be UTF-8
 
 
 def _show_progress(doing: str, done: int, total: int) -> None:

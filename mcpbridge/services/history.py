@@ -77,10 +77,10 @@ class MatchingRollLogged(waiting.Condition):
     @classmethod
     def check(cls, conditions: Sequence[Self]) -> Mapping[Self, bool]:
         """Most calls wait for one person, so a list of who has rolled rules them out with no search of their own."""
-        by_campaign = defaultdict[int, list[Self]](list)
+        searched = defaultdict[int, list[int]](list)
         for condition in conditions:
-            by_campaign[condition.caller.campaign_id].append(condition)
-        new_rolls = {pk: _new_rolls(pk, min(it.searched_up_to for it in found)) for pk, found in by_campaign.items()}
+            searched[condition.caller.campaign_id].append(condition.searched_up_to)
+        new_rolls = {campaign_id: _new_rolls(campaign_id, min(numbers)) for campaign_id, numbers in searched.items()}
         searches: dict[tuple[Caller, HistoryArguments], bool] = {}
         verdicts = {}
         for condition in conditions:
@@ -133,9 +133,11 @@ def _wanted(caller: Caller, args: HistoryArguments) -> queries.Filter:
 
 
 def _listed(entry: LogEntry, *, in_full: bool) -> ListedRoll:
-    summary, shaped_by, faces = entry.summary, entry.shaped_by, entry.faces or dice.faces_of(entry.results or ())
+    summary, shaped_by = entry.summary, entry.shaped_by
+    faces = entry.faces or dice.faces_of(entry.results or ())
     if not in_full:
-        summary, faces = summary and shorten(summary, SUMMARY_LENGTH), shorten(faces, FACES_LENGTH)
+        summary = summary and shorten(summary, SUMMARY_LENGTH)
+        faces = shorten(faces, FACES_LENGTH)
         shaped_by = shaped_by and [{"name": factor["name"], "value": factor["value"]} for factor in shaped_by]
     left_out = dict.fromkeys(("results", "entries", "trail"))
     if entry.left_out:  # its summary stands for a list that would be incomplete

@@ -23,6 +23,7 @@ PAGE_LENGTH = 3_000
 ENTRIES_PER_PAGE = 50
 NOTES_HITS = 2
 SNIPPET_LENGTH = 200
+WORDS_BEFORE_A_MATCH = 8
 LEAST_SHARE = 0.25  # of a search's words; an entry below it only shares a common word
 
 _ID = re.compile(r"(journal|journal-before|notes|earlier-notes): ?([0-9]{1,15})")
@@ -40,8 +41,8 @@ def hits(caller: Caller, query: str, limit: int) -> list[Hit]:
     if terms:
         found += _matching_notes(caller, terms)
     return [
-        Hit(id=it.id, title=it.title, url=it.url, snippet=_snippet(it.text, terms), relevance=round(relevance, 3))
-        for it, relevance in found
+        Hit(id=note.id, title=note.title, url=note.url, snippet=_snippet(note.text, terms), relevance=round(score, 3))
+        for note, score in found
     ]
 
 
@@ -70,11 +71,12 @@ def _notes_have(term: str) -> Q:
 
 def _snippet(text: str, terms: list[str]) -> str:
     """A short text whole, and of a long one the part where the first word that was asked for is."""
-    words, wanted = text.split(), plain_words(" ".join(terms))
+    words = text.split()
     if len(text) <= SNIPPET_LENGTH:
         return " ".join(words)
-    places = (at for at, word in enumerate(words) if any(it.startswith(tuple(wanted)) for it in plain_words(word)))
-    start = max(0, next(places, 0) - 8)
+    wanted = tuple(plain_words(" ".join(terms)))
+    places = (place for place, word in enumerate(words) if any(part.startswith(wanted) for part in plain_words(word)))
+    start = max(0, next(places, 0) - WORDS_BEFORE_A_MATCH)
     return shorten(("…" if start else "") + " ".join(words[start:]), SNIPPET_LENGTH)
 
 

@@ -178,6 +178,7 @@ class _Game:
 
     def cut_to(self, sizes: Sizes) -> History:
         rolls, entries = self._rolls.rolls[: sizes.rolls], self._latest_entries(sizes)
+        saved_rolls = list(self._saved.items())[: sizes.names]
         return History(
             rolls=[_brief_roll(roll, sizes.roll_length) for roll in rolls],
             next_cursor=str(rolls[-1].number) if len(rolls) < len(self._rolls.rolls) else self._rolls.next_cursor,
@@ -191,7 +192,7 @@ class _Game:
             requests=[_brief_request(request, sizes.pending) for request in self._requests[: sizes.requests]] or None,
             tables=self._tables[: sizes.names] or None,
             decks=self._decks[: sizes.names] or None,
-            saved_rolls={name: shorten(it, 80) for name, it in list(self._saved.items())[: sizes.names]} or None,
+            saved_rolls={name: shorten(notation, 80) for name, notation in saved_rolls} or None,
             more=self._how_to_read_more(sizes, entries) or None,
             play_lines=self._play_lines(sizes),
         )
@@ -204,9 +205,8 @@ class _Game:
         for entry in latest:
             entry_id = f"journal:{entry.pk}"
             session = None if entry in now else shorten(entry.session.title, TITLE_LENGTH)
-            text = _start_of(
-                entry.text, 2 * sizes.entry_length if entry is latest[-1] else sizes.entry_length, entry_id
-            )
+            length = 2 * sizes.entry_length if entry is latest[-1] else sizes.entry_length
+            text = _start_of(entry.text, length, entry_id)
             brief.append(RecentEntry(id=entry_id, date=entry.written_at.date(), session=session, text=text))
         return brief
 
@@ -215,9 +215,10 @@ class _Game:
         if tracked.order:
             lines.append(f"Round {tracked.round}" + (f", turn: {tracked.turn}." if tracked.turn else "."))
         shown = tracked.trackers[: sizes.trackers]
-        fighting = [_tracker_words(it) for it in shown if it.initiative is not None]
-        others = [_tracker_words(it) for it in shown if it.initiative is None]
-        lines += [f"{name}: {'; '.join(words)}" for name, words in (("Order", fighting), ("Trackers", others)) if words]
+        if fighting := [_tracker_words(tracker) for tracker in shown if tracker.initiative is not None]:
+            lines.append(f"Order: {'; '.join(fighting)}")
+        if others := [_tracker_words(tracker) for tracker in shown if tracker.initiative is None]:
+            lines.append(f"Trackers: {'; '.join(others)}")
         return lines + OpenRequests(requests=self._requests[: sizes.requests]).lines()
 
     def _how_to_read_more(self, sizes: Sizes, entries: list[RecentEntry]) -> list[str]:

@@ -107,4 +107,5 @@ def _guide_url(page: guide.Page) -> str:
 
 
 def _table_url(caller: Caller, slug: str, *, is_builtin: bool) -> str:
-    return network.link(f"{'' if is_builtin else f'/c/{caller.campaign_slug}'}/tables/{slug}/")
+    campaign = "" if is_builtin else f"/c/{caller.campaign_slug}"
+    return network.link(f"{campaign}/tables/{slug}/")

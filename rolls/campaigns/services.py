@@ -22,9 +22,8 @@ def ensure_first_campaigns() -> None:
 
 
 def refusal_of(error: ValidationError) -> Refusal:
-    return Refusal(
-        " ".join(f"{field.capitalize()}: {' '.join(causes)}" for field, causes in error.message_dict.items())
-    )
+    complaints = (f"{field.capitalize()}: {' '.join(causes)}" for field, causes in error.message_dict.items())
+    return Refusal(" ".join(complaints))
 
 
 def save_checked(instance: models.Model) -> None:
