@@ -13,6 +13,7 @@ from rolls.core.errors import OverLimit, Refusal
 from rolls.core.limits import MAX_TOTAL
 from rolls.dice import ParsedRoll
 from tables.engine.arithmetic import parse_die
+from tables.engine.memory import Growth
 from tables.engine.parts import (
     Amount,
     Computed,
@@ -57,8 +58,9 @@ class Compiled:
         self.table = table
         self.name = table.id or "(custom entries)"
         self.templates = templates or [self._parse_row(index) for index in range(len(table.rows))]
+        self.growth = Growth()
         ranges = [row.range for row in table.rows if row.range]
-        self.range_map = RangeMap(parse_die(table.dice), ranges) if table.dice else None
+        self.range_map = RangeMap(parse_die(table.dice), ranges, self.growth) if table.dice else None
         # The proxy avoids a reference cycle, which would keep the table in memory until a full garbage collection.
         self.wheel = lru_cache(maxsize=32)(partial(Compiled._wheel, proxy(self)))
         self._with_die = lru_cache(maxsize=8)(self.range_map.with_die) if self.range_map else None
@@ -81,6 +83,7 @@ class Compiled:
     def keys(self) -> tuple[str, ...]:
         """The key by which a pool knows each row: a hash of its cells, and the number of identical rows before it."""
         budget.current().prepare(5 * self._size)
+        self.growth.add(200 * len(self.templates))
         seen: Counter[tuple[str, ...]] = Counter()
         keys = []
         for row in self.table.rows:
@@ -157,10 +160,8 @@ class Compiled:
             raise OverLimit(f"modifier must be within ±{MAX_TOTAL // 2:,}.")
         if modifier and not self.range_map:
             raise Refusal(f"{self.name} is a weighted table, so it has no roll to modify.", "Leave out modifier.")
-        if not (modifier or die) and column is None:
-            return _PLAIN_VIEW
         if column is None:
-            return View(modifier, die=die)
+            return View(modifier, die=die) if modifier or die else _PLAIN_VIEW
         index = column_index(self.table.columns, column, self.name, "It has no named columns: leave out column.")
         return View(modifier, index, die=die)
 
@@ -177,6 +178,7 @@ class Compiled:
         widths = range_map.widths(view.modifier) if range_map else whole_weights([row.weight for row in rows])
         if view.again or view.again_limit is not None or view.column is not None:
             widths = [width if self.offers(row, view) else 0 for row, width in enumerate(widths)]
+        self.growth.add(500 + 90 * len(rows))
         return Wheel(widths)
 
 

@@ -22,10 +22,11 @@ class WeightedTotals:
     """
 
     def __init__(self, rolled: ArrayLike, read_as: ArrayLike, widths: ArrayLike) -> None:
-        order = np.argsort(read_as, kind="stable")
-        self._rolled = np.asarray(rolled)[order]
-        self._read_as = np.asarray(read_as)[order]
-        self._edges = np.append(0, np.cumsum(np.asarray(widths)[order]))
+        self._rolled, self._read_as, widths = np.asarray(rolled), np.asarray(read_as), np.asarray(widths)
+        if (self._read_as[1:] < self._read_as[:-1]).any():
+            order = np.argsort(self._read_as, kind="stable")
+            self._rolled, self._read_as, widths = self._rolled[order], self._read_as[order], widths[order]
+        self._edges = np.append(0, np.cumsum(widths))
 
     def width(self, span: Span) -> int:
         return self._edge(span[1] + 1) - self._edge(span[0])
@@ -66,8 +67,9 @@ class DieOdds:
 
     def weighted_totals(self, modifier: int, edges: Numbers, depths: Sequence[int]) -> WeightedTotals:
         """`RangeMap._read_as` for all totals at once. `depths[n]` rows cover the stretch starting at `edges[n]`."""
-        read_as = rolled = self._totals + modifier
+        read_as = rolled = self._totals
         if modifier:
+            rolled = rolled + modifier
             stretch = edges.searchsorted(rolled, "right") - 1
             below, above = edges[stretch] - 1, edges[stretch + 1]
             stays = (np.array(depths) > 0)[stretch] | self._can_show(rolled)

@@ -13,6 +13,7 @@ from weakref import proxy
 from rolls.core import budget
 from rolls.core.errors import OverLimit
 from rolls.dice import ParsedRoll
+from tables.engine.memory import Growth
 from tables.engine.table import Range
 
 if TYPE_CHECKING:
@@ -33,7 +34,8 @@ def _closed(totals: Range) -> Span:
 class RangeMap:
     """Maps a die's totals to rows. The number line is cut into stretches wherever a row's range starts or ends."""
 
-    def __init__(self, die: ParsedRoll, ranges: Sequence[Range]) -> None:
+    def __init__(self, die: ParsedRoll, ranges: Sequence[Range], growth: Growth | None = None) -> None:
+        self._growth = growth or Growth()
         self.spans = [_closed(totals) for totals in ranges]
         self._cuts = sorted({-ENDLESS, ENDLESS + 1, *(cut for low, high in self.spans for cut in (low, high + 1))})
         self._tree = self._segment_tree()
@@ -50,7 +52,7 @@ class RangeMap:
         self.die = die
         self.bounds = _closed((die.minimum, die.maximum))
         # The proxy avoids a reference cycle, as in `Compiled`.
-        self.weighted_totals = lru_cache(maxsize=4)(partial(RangeMap._weighted_totals, proxy(self)))
+        self.weighted_totals = lru_cache(maxsize=2)(partial(RangeMap._weighted_totals, proxy(self)))
         self._is_the_tables_own = is_the_tables_own
         vars(self).pop("_odds", None)
 
@@ -120,14 +122,19 @@ class RangeMap:
         from tables.engine.die_odds import DieOdds  # most draws never need it
 
         try:
-            return DieOdds(self.die, self.bounds)
+            odds = DieOdds(self.die, self.bounds)
         except OverLimit:
             return None
+        if not self._is_the_tables_own:
+            budget.current().spend(odds.size)
+        self._growth.add(16 * odds.size)
+        return odds
 
     def _weighted_totals(self, modifier: int) -> "WeightedTotals | None":
         if not self._odds:
             return None
         budget.current().spend(50 + (len(self._cuts) + self._odds.size) // 5)
+        self._growth.add(24 * self._odds.size)
         return self._odds.weighted_totals(modifier, self._edges, self._depths)
 
     @cached_property

@@ -44,6 +44,12 @@ class Remaining:
         """How many rows a draw with no modifier can still give. Rows that say `again` give nothing by themselves."""
         return self.wheel(View()).row_count if self.plain_rows(View()) else 0
 
+    @property
+    def size_in_memory(self) -> int:
+        """About how many bytes it takes, apart from its table."""
+        size = 2_000 + len(self.drawn) * (100 + 150 * len(self._wheels)) + 100 * len(self.secret)
+        return size if self._public is None else size + self._public.size_in_memory
+
     def plain_rows(self, view: View) -> int:
         """How many of the rows that can come up do not say `again`."""
         return self.wheel(view._replace(again=True) if self.table.again_rows else view).row_count

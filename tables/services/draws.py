@@ -24,8 +24,9 @@ from tables.engine.table import Row, Table
 from tables.engine.variables import read_inputs
 from tables.services.draw_call import DrawArguments, DrawCall, Plan
 from tables.storage import pools
+from tables.storage.cache import StoredTable
 from tables.storage.drawing import Drawing
-from tables.storage.finder import StoredTable, TableFinder
+from tables.storage.finder import TableFinder
 
 
 class Meta(BaseModel):

@@ -15,7 +15,8 @@ from tables.engine.parts import Reference
 from tables.engine.remaining import Exhausted, Remaining
 from tables.engine.variables import unset
 from tables.models import DECK
-from tables.storage.finder import StoredTable, TableFinder
+from tables.storage.cache import StoredTable
+from tables.storage.finder import TableFinder
 from tables.storage.open_pools import OpenPools
 
 

@@ -1,44 +1,20 @@
 """The tables that one caller can reach, ready to draw from."""
 
-import threading
 from collections.abc import Collection
 from typing import Self
 
-from cachetools import LRUCache
-
 from rolls.campaigns.access import Caller, Power
 from rolls.core import budget
-from rolls.core.errors import NotFound
+from rolls.core.errors import NotFound, OverLimit
 from rolls.core.text import choices_hint, shorten
 from tables.engine.compiled import Compiled
 from tables.engine.links import Graph
 from tables.models import RandomTable
+from tables.storage import cache
+from tables.storage.cache import StoredTable
 from tables.storage.locking import tables_stamp
 
-CACHED_CHARACTERS = 12_000_000
-CACHED_GRAPHS = 32
-
-
-class StoredTable(Compiled):
-    """A compiled table that knows where it is stored."""
-
-    def __init__(self, record: RandomTable) -> None:
-        super().__init__(*record.parsed())
-        self.pk = record.pk
-        self.version = record.version
-        self.is_builtin = record.is_builtin
-        self.is_private = not record.players_may_use
-        self.size = len(record.text)
-
-
-def _size_in_cache(candidates: list[StoredTable]) -> int:
-    return min(CACHED_CHARACTERS, sum(table.size + 1_000 for table in candidates))
-
-
-# Keyed by the campaign's stamp, which every edit replaces, so no process ever draws from a stale table.
-_cache = LRUCache[tuple[str, str], list[StoredTable]](CACHED_CHARACTERS, getsizeof=_size_in_cache)
-_graphs = LRUCache[tuple[str, bool], Graph](CACHED_GRAPHS)
-_cache_lock = threading.Lock()
+MAX_BYTES_OF_A_CALL = 120_000_000  # of compiled tables: some 250,000 short rows
 
 
 class TableFinder:
@@ -49,6 +25,8 @@ class TableFinder:
         self._stamp = stamp
         # Another thread may replace a table in the cache, and a call must see each deck as a single object.
         self._found: dict[str, list[StoredTable]] = {}
+        self._used: set[StoredTable] = set()
+        self._used_bytes = 0
         self.private_ids: set[str] = set()  # the private tables that it has found
 
     @classmethod
@@ -58,13 +36,10 @@ class TableFinder:
     def graph(self) -> Graph:
         """The links of the tables that the caller can name."""
         key = self._stamp, self._caller.may(Power.SEE_SECRETS)
-        with _cache_lock:
-            graph = _graphs.get(key)
-        if graph is None:
+        if (graph := cache.graph(key)) is None:
             budget.current().prepare_at_length()
             graph = RandomTable.objects.seen_by(self._caller).graph()
-            with _cache_lock:
-                _graphs[key] = graph
+            cache.keep_graph(key, graph)
         return graph
 
     def note_private_matches(self, patterns: Collection[str]) -> None:
@@ -81,24 +56,30 @@ class TableFinder:
             self._found[table_id] = tables_named(table_id, self._caller.campaign_id, self._stamp)
         for table in self._found[table_id]:
             if not table.is_private:
-                return table
+                return self._counted(table)
             if by_the_gm or self._caller.may(Power.SEE_SECRETS):
                 self.private_ids.add(table_id)
-                return table
+                return self._counted(table)
         raise unknown_table(self._caller, table_id)
+
+    def _counted(self, table: StoredTable) -> StoredTable:
+        """A call keeps each of its tables in memory until it ends."""
+        if table not in self._used:
+            self._used_bytes += table.parsed_bytes
+            if self._used and self._used_bytes > MAX_BYTES_OF_A_CALL:
+                raise OverLimit("This call uses too many large tables at once.", "Split it between calls.")
+            self._used.add(table)
+        return table
 
 
 def tables_named(table_id: str, campaign_id: int, stamp: str) -> list[StoredTable]:
     """The campaign's table with this id, then the built-in one."""
-    with _cache_lock:
-        found = _cache.get((stamp, table_id))
-    if found is None:
+    if (found := cache.tables((stamp, table_id))) is None:
         budget.current().prepare_at_length()
         named = RandomTable.objects.filter(slug=table_id).defer("words")
-        found = [StoredTable(record) for record in (*named.of_campaign(campaign_id), *named.builtin())]
+        found = [StoredTable(record, stamp) for record in (*named.of_campaign(campaign_id), *named.builtin())]
         if found:
-            with _cache_lock:
-                _cache[stamp, table_id] = found
+            cache.keep_tables((stamp, table_id), found)
     return found
 
 

@@ -1,10 +1,8 @@
 """The pools that a call draws from: they are read during the draw, and saved with its roll."""
 
-import threading
 from collections.abc import Set
-from typing import Any, NamedTuple
+from typing import Any
 
-from cachetools import LRUCache
 from django.utils import timezone
 
 from rolls.campaigns.access import Caller, Power
@@ -16,28 +14,13 @@ from rolls.models import Roll
 from tables.engine.compiled import Compiled
 from tables.engine.remaining import Remaining
 from tables.models import DECK, DrawnRow, Pool, RandomTable
+from tables.storage import cache
 from tables.storage.bulk import insert_values
-from tables.storage.finder import StoredTable
+from tables.storage.cache import LoadedPool, StoredTable
 
-CACHED_ROWS = 200_000
 MAX_PLAYERS_POOLS = 100  # in each campaign; the one that was used longest ago makes way for a new one
 
 _WORK_OF_A_POOL = 500  # to read it and to save it
-
-
-class LoadedPool(NamedTuple):
-    """A pool as it was read from the database."""
-
-    remaining: Remaining
-    pk: int | None = None  # None until it is first saved
-    stamp: str | None = None
-    secret_rolls: Set[int] = frozenset()  # the numbers of the rolls that drew from it in secret
-    revealed: Set[int] = frozenset()  # those of them that have been revealed since
-
-
-# The key is the pool's id and stamp, so after a rolled-back draw, or another process's draw, it is simply not found.
-_cache = LRUCache[tuple[int, str], LoadedPool](CACHED_ROWS, getsizeof=lambda it: len(it.remaining.table.templates) + 50)
-_cache_lock = threading.Lock()  # slow draws and the editor's samples read pools outside the writer's thread
 
 
 class OpenPools:
@@ -91,8 +74,7 @@ class OpenPools:
             pk = pool.pk or new_ids[table.pk, name]
             drawn += [(pk, key, secret_roll) for key in pool.remaining.pop_taken()]
             if not self._is_secret:  # after a secret draw it is read anew, to tell that row from the others
-                with _cache_lock:
-                    _cache[pk, stamp] = pool._replace(pk=pk, stamp=stamp)
+                cache.keep_pool(table, pk, pool._replace(pk=pk, stamp=stamp))
         insert_values(DrawnRow, ("pool_id", "key", "secret_roll"), drawn)
 
     def _identity(self, name: str) -> dict[str, Any]:
@@ -117,14 +99,9 @@ class OpenPools:
         if not stored:
             return LoadedPool(Remaining(table))
         [(pk, stamp)] = stored
-        with _cache_lock:
-            cached = _cache.pop((pk, stamp), None)  # taken out, since a refused draw leaves it half used
-        # Revealing a roll, or hiding it again, does not change the stamp.
-        if (
-            cached
-            and cached.remaining.table is table
-            and cached.revealed == _revealed(self._campaign_id, cached.secret_rolls)
-        ):
+        cached = cache.take_pool(table, pk)
+        # The stamp differs after a draw that was rolled back or made by another process, but not after a reveal.
+        if cached and cached.stamp == stamp and cached.revealed == _revealed(self._campaign_id, cached.secret_rolls):
             return cached
         budget.current().prepare(2 * len(table.templates))  # any of its rows may have been drawn
         return read_pool(pk, stamp, table, self._campaign_id)

@@ -15,7 +15,8 @@ from tables.engine.remaining import Remaining
 from tables.engine.textform import read_text
 from tables.models import DECK, DrawnRow, Pool, RandomTable
 from tables.storage.bulk import delete_ids, in_steps, insert_values
-from tables.storage.finder import StoredTable, tables_named
+from tables.storage.cache import StoredTable
+from tables.storage.finder import tables_named
 from tables.storage.open_pools import read_pool
 
 _DRAWN_ROW_BYTES = 100
@@ -29,7 +30,7 @@ _COPY_DRAWN_ROWS = """
 def left_in(pool: Pool) -> Remaining:
     """What is left of the pool's own table, even if another table now hides it or it was deleted."""
     named = tables_named(pool.table.slug, pool.campaign_id, pool.campaign.tables_stamp)
-    table = next((table for table in named if table.pk == pool.table_id), None) or StoredTable(pool.table)
+    table = next((table for table in named if table.pk == pool.table_id), None) or pool.table.compiled()
     return read_pool(pool.pk, pool.stamp, table, pool.campaign_id).remaining
 
 
