@@ -18,8 +18,10 @@ from starlette.types import Scope
 from diceproject.api import on_loop
 from diceproject.api.pending import PendingResponse
 from diceproject.server import senders
+from diceproject.web.forms import fields
 from rolls import database, hosts
 from rolls.core import interpreter
+from rolls.core.errors import Refusal
 from rolls.operations.waiting import until_disconnected
 
 MAX_IN_FLIGHT = 512
@@ -63,13 +65,23 @@ class ThreadedDjango(ASGIHandler):
         return await self._requests.run(lambda: self._respond(scope), f"{is_read} {senders.name(scope)}", each)
 
     def _respond(self, scope: Any) -> Any:
-        request, refusal = self.create_request(scope, BytesIO(scope["body"]))
+        request, refusal = self._read_request(scope)
         may_be_a_roll = scope["method"] == "POST" and scope["path"].startswith(ROLLING_PATHS)
         with nullcontext() if may_be_a_roll else interpreter.giving_way():
             response = self.get_response(request) if request else refusal
         if request and not getattr(response, "streaming", False):
             request.close()  # its uploads' temporary files
         return response
+
+    def _read_request(self, scope: Any) -> Any:
+        """Django answers 500 to a Content-Type that it cannot decode, and to a form that is not in UTF-8."""
+        try:
+            request, refusal = self.create_request(scope, BytesIO(scope["body"]))
+        except ValueError:
+            raise Refusal("The Content-Type header cannot be read.", "Check its parameters.") from None
+        if request and fields.is_from_a_page(request) and (request.encoding or "utf-8").lower() != "utf-8":
+            raise Refusal("A form must be sent in UTF-8.", "Leave the charset out of its Content-Type header.")
+        return request, refusal
 
     async def _piece_by_piece(self, pieces: Iterator[bytes], hang_up: asyncio.Future[None]) -> AsyncIterator[bytes]:
         """A slow reader holds no thread and no connection between pieces."""

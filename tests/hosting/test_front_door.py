@@ -91,3 +91,16 @@ def test_unfinished_uploads_hold_bounded_memory_and_no_thread(http, live_url):
         assert http.post("/v1/imports", content=large).status_code == 503
         assert http.get("/healthz").status_code == 200
     wait_for(lambda: http.post("/v1/imports", content=large).status_code != 503)
+
+
+@pytest.mark.parametrize(
+    ("path", "content_type"),
+    [
+        ("/v1/rolls", "application/json; name*=unknown'en'%ff"),
+        ("/admin/login/", "application/x-www-form-urlencoded; charset=ISO-8859-1"),
+        ("/admin/login/", "multipart/form-data; boundary=x; charset=hex"),
+    ],
+)
+def test_a_content_type_that_cannot_be_read_is_refused(http, path, content_type):
+    response = http.post(path, content="a=b", headers={"Content-Type": content_type})
+    assert (response.status_code, "Content-Type" in response.text) == (400, True)
