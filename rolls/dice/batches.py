@@ -46,10 +46,9 @@ def read_label(cursor: Cursor) -> str | None:
     label = None
     if ":" in cursor.rest and (end := _end_of_label(cursor)) is not None:
         if repeat := cursor.peek(_REPEAT):
-            moved = (
-                f"{cursor.text[repeat.end() : end].strip()}: {repeat[1]}#{cursor.text[end + 1 : cursor.end].strip()}"
-            )
-            raise Misread(repeat.start(1), "The repeat comes after the label", cursor.fix(cursor.at, cursor.end, moved))
+            name, roll = cursor.text[repeat.end() : end].strip(), cursor.text[end + 1 : cursor.end].strip()
+            moved = cursor.fix(cursor.at, cursor.end, f"{name}: {repeat[1]}#{roll}")
+            raise Misread(repeat.start(1), "The repeat comes after the label", moved)
         label = cursor.name(cursor.at, end) or None
         cursor.at = end + 1
     _unwrap(cursor, _WRAPPER_OR_WORD)

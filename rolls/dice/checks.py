@@ -12,6 +12,8 @@ from rolls.dice.terms import SYMBOL, symbol_name
 from rolls.dice.tree import D20, Check, Dice, Keep, Node, Sum, children, dice_in, split_off_d20
 from rolls.dice.wording import check_notation, keep_notation, notation
 
+ONE_ADVANTAGE = "Give one; where both apply they cancel, so give neither."
+
 _ADVANTAGE = re.compile(r" *((?:with +)?(adv(?:antage)?|dis(?:advantage)?))(?![a-z])")
 _VERSUS = r"(?:vs\.?|versus)(?: *(?:dc|(?P<ac>ac)|tn))?"
 _TARGET = re.compile(rf" *(?P<all>(?:{_VERSUS}|(?={COMPARISON})) *(?P<sign>{COMPARISON})? *(?P<target>[-+]? *[0-9]+))")
@@ -66,8 +68,7 @@ def read_ending(cursor: Cursor, *, may_oppose: bool = False, has_symbols: bool =
                 ending.symbol = symbol_name(found[1])
         elif found := cursor.take(_ADVANTAGE):
             if ending.advantage:
-                advice = "Give one; where both apply they cancel, so give neither."
-                raise Misread(found.start(1), "A roll has advantage or disadvantage once", advice=advice)
+                raise Misread(found.start(1), "A roll has advantage or disadvantage once", advice=ONE_ADVANTAGE)
             ending.advantage = found
         else:
             ending.comment = _comment(cursor, ending)
@@ -151,9 +152,10 @@ def _beside_summed_dice(node: Node) -> set[int]:
 def _can_show(dice: Dice, sign: str, value: int) -> bool:
     if sign == "=":
         return bounds(replace(dice, keep=None, failure=None))[1] > 0
-    top = dice.die.faces[-1]
-    low, high = dice.clamp(dice.die.faces[0] - dice.penalty), dice.clamp(max(top, value) if dice.compounds else top)
-    return low <= value <= high
+    low, high = dice.die.faces[0] - dice.penalty, dice.die.faces[-1]
+    if dice.compounds:  # such a die has no greatest value
+        high = max(high, value)
+    return dice.clamp(low) <= value <= dice.clamp(high)
 
 
 def _count_fixes(cursor: Cursor, count: Count, ending: Ending, sign: str, value: int) -> list[Fix]:
@@ -173,13 +175,13 @@ def with_advantage(cursor: Cursor, all_dice: list[Dice], found: re.Match[str]) -
     if len(d20s) == 1 and d20s[0].amount == 1 and not (d20s[0].explode or d20s[0].count):
         return d20s[0], replace(d20s[0], amount=2, keep=keep)
     held = sum(dice.amount for dice in d20s)
-    cause = f"{found[2]} needs exactly one plain d20, and this roll " + (
-        "explodes or counts it" if held == 1 else f"has {held}"
-    )
+    flaw = "explodes or counts it" if held == 1 else f"has {held}"
+    cause = f"{found[2]} needs exactly one plain d20, and this roll {flaw}"
     spelling, example = keep_notation(keep), "2d6" if len(all_dice) != 1 else notation(all_dice[0])
     advice = f"Write the dice out, as in 2d20{spelling}+5, or roll twice with {{{example}, {example}}}{spelling}."
     is_already_so = len(d20s) == 1 and d20s[0].keep == keep
-    raise Misread(found.start(1), cause, *([cursor.fix(*found.span(), "")] if is_already_so else []), advice=advice)
+    fixes = [cursor.fix(*found.span(), "")] if is_already_so else []
+    raise Misread(found.start(1), cause, *fixes, advice=advice)
 
 
 def against_armour(tree: Node, check: Check, position: int) -> Check:

@@ -80,7 +80,8 @@ def _last_roll(text: str) -> tuple[str, str, str]:
         batches.read_label(cursor)
         batches.read_repeat(cursor)
     if not cursor.rest.strip():
-        return text[: cursor.at] + (" " if text[: cursor.at].endswith(":") else ""), "", text[cursor.at :].strip()
+        before = text[: cursor.at]
+        return f"{before} " if before.endswith(":") else before, "", text[cursor.at :].strip()
     start = cursor.next_place
     ending = _ENDING.search(_outline(text[start : cursor.end]))
     assert ending

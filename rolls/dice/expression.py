@@ -130,6 +130,17 @@ def _sanity_advice(cursor: Cursor, start: int, division: str) -> str:
     return f"For a Sanity roll, give the Sanity too, as in sanity(60, {loss}). To divide, write {divided}."
 
 
+def _compared_group(cursor: Cursor, sign: re.Match[str]) -> Misread:
+    if sign[1] == "=":
+        spellings = {"to count": "cs="}
+    elif sign[1][0] in "<≤":  # Roll20's < and > include the target
+        spellings = {"to check the total": " vs <=", "to count": "cs<="}
+    else:
+        spellings = {"to check the total": " vs ", "to count": "cs>="}
+    fixes = [cursor.fix(*sign.span(), spelling, purpose) for purpose, spelling in spellings.items()]
+    return Misread(sign.start(1), "Rollers disagree on whether this counts a group's values or checks it", *fixes)
+
+
 class ExpressionReader:
     """`expand` gives the tree of a saved roll, from its name, its position and the depth so far."""
 
@@ -327,16 +338,7 @@ class ExpressionReader:
             advice = "Write 4d6kh3 or 4d6>=5 for dice, or {1d8, 1d6}kh1 for whole values."
             raise Misread(start, "Rollers disagree on what a group of one value keeps or counts", advice=advice)
         if not group.count and (len(group.window) > 1 or len(members) == 1) and (sign := cursor.peek(_COMPARED)):
-            is_under = sign[1][0] in "<≤"  # Roll20's < and > include the target
-            fixes = [
-                cursor.fix(*sign.span(), " vs <=" if is_under else " vs ", "to check the total"),
-                cursor.fix(*sign.span(), "cs<=" if is_under else "cs>=", "to count"),
-            ]
-            if sign[1] == "=":
-                fixes = [cursor.fix(*sign.span(), "cs=", "to count")]
-            raise Misread(
-                sign.start(1), "Rollers disagree on whether this counts a group's values or checks it", *fixes
-            )
+            raise _compared_group(cursor, sign)
         return group
 
     def _members(self, function: str, closer: str, *, is_list: bool) -> list[Node]:

@@ -138,7 +138,8 @@ def _roll(line: Line) -> ParsedRoll:
         (notation, reading), (low, high), modifier = wording.words(body), bounds(body), modifier_of(body)
     if check:
         notation, reading = notation + wording.check_notation(check), reading + wording.check_reading(check)
-    minimum, maximum = None if low == -inf else int(low), None if high == inf else int(high)
+    minimum = None if low == -inf else int(low)
+    maximum = None if high == inf else int(high)
     return ParsedRoll(notation, reading, line.label, line.comment, minimum, maximum, modifier, check, body)
 
 

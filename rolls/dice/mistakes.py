@@ -111,8 +111,8 @@ def _unknown_character(cursor: Cursor) -> Misread:
     shown = f'"{character}"' if character.isprintable() else f"U+{ord(character):04X}"
     name = "" if character.isascii() else f" ({unicodedata.name(character, 'unnamed').lower()})"
     # Dropping a character from the middle could join two numbers.
-    harmless = at + 1 == cursor.end and character in ".,?)]}`"
-    return Misread(at, f"{shown}{name} has no meaning here", *([cursor.fix(at, at + 1, "")] if harmless else []))
+    fixes = [cursor.fix(at, at + 1, "")] if at + 1 == cursor.end and character in ".,?)]}`" else []
+    return Misread(at, f"{shown}{name} has no meaning here", *fixes)
 
 
 def _gap(cursor: Cursor, found: re.Match[str], replacement: str, purpose: str = "") -> Fix:

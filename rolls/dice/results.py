@@ -97,10 +97,16 @@ def die_records(die: Die, faces: list[int]) -> list[DieData]:
     for face in faces:
         records.append({"size": size, "result": face})
     if not die.numbered:
-        name = "symbols" if die.symbols else die.name if len(die.name) <= _MAX_FACES_NAME else "listed"
+        name = _name_of_faces(die)
         for record in records:
             record["faces"] = name
     return records
+
+
+def _name_of_faces(die: Die) -> str:
+    if die.symbols:
+        return "symbols"
+    return die.name if len(die.name) <= _MAX_FACES_NAME else "listed"
 
 
 def natural_roll(natural: int) -> CriticalData:
@@ -110,6 +116,11 @@ def natural_roll(natural: int) -> CriticalData:
 
 def contest_outcome(margin: int) -> str:
     return "win" if margin > 0 else "loss" if margin < 0 else "tie"
+
+
+def was_thrown_here(result: RollData) -> bool:
+    """A total that was entered by hand was not, even once dice have been added to it."""
+    return bool(result["rolls"]) and "entered" not in result
 
 
 def verdict(result: RollData) -> str:
@@ -142,11 +153,8 @@ def consequences(result: RollData) -> list[str]:
 
 def _damage(result: RollData) -> str:
     tags, damage = result.get("tags", {}), result["damage"]
-    text = (
-        f"{damage} {next(iter(tags))} damage"
-        if list(tags.values()) == [damage]
-        else f"{damage} damage{subtotals(tags)}"
-    )
+    is_of_one_type = list(tags.values()) == [damage]
+    text = f"{damage} {next(iter(tags))} damage" if is_of_one_type else f"{damage} damage{subtotals(tags)}"
     return text if "success" in result else f"{text} if it hits"
 
 

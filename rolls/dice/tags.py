@@ -19,11 +19,14 @@ def shares(node: Node, sign: int = 1, cover: str | None = None, place: tuple[int
     """The terms of a tree, from first to last. `cover` is the tag that a term has unless it has its own."""
     inner, inner_sign = node, sign
     while isinstance(inner, Negative) or (isinstance(inner, Bracket) and not inner.function):
-        inner, inner_sign = inner.inner, -inner_sign if isinstance(inner, Negative) else inner_sign
+        if isinstance(inner, Negative):
+            inner_sign = -inner_sign
+        inner = inner.inner
     if not isinstance(inner, Sum):
         # Rounding and keeping cannot be shared out between tags, so only a tag on all the dice inside counts.
         tags = {share.tag for child in children(inner) if dice_in(child) for share in shares(child)}
-        return [Share((tags.pop() if len(tags) == 1 else None) or cover, sign, node, place)]
+        common = tags.pop() if len(tags) == 1 else None
+        return [Share(common or cover, sign, node, place)]
     backwards: list[Share] = []
     for at, (own_sign, term, tag) in reversed(list(enumerate(inner.terms))):
         cover = tag or cover

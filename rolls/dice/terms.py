@@ -44,7 +44,9 @@ def read_die(cursor: Cursor, found: re.Match[str]) -> Die:
     if size == "00":
         percentile = cursor.fix(*found.span("size"), "%", "for percentile dice")
         raise Misread(found.start("size"), "A die needs at least one side", percentile)
-    return _listed_die(cursor) if size == "{" else _NAMED_DICE.get(size) or die_of_size(int(size), found.start("size"))
+    if size == "{":
+        return _listed_die(cursor)
+    return _NAMED_DICE.get(size) or die_of_size(int(size), found.start("size"))
 
 
 def die_of_size(sides: int, position: int) -> Die:

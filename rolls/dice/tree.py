@@ -292,10 +292,15 @@ def substituted(node: Node, old: Dice, new: Dice) -> Node:
     return rebuilt(node, lambda found: new if found is old else found)
 
 
+def terms_of(node: Node) -> list[Term]:
+    """The terms of a sum. Any other node is its own only term."""
+    return node.terms if isinstance(node, Sum) else [(1, node, None)]
+
+
 def addends(node: Node, sign: int = 1) -> list[tuple[int, Node]]:
     """What is added up to make the node, with signs, looking through plain brackets."""
     found: list[tuple[int, Node]] = []
-    for own_sign, term, _ in node.terms if isinstance(node, Sum) else [(1, node, None)]:
+    for own_sign, term, _ in terms_of(node):
         if isinstance(term, Negative):
             found += addends(term.inner, -sign * own_sign)
         elif isinstance(term, Bracket) and not term.function:

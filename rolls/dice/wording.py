@@ -45,7 +45,9 @@ def percent(chance: float) -> str:
     """A small chance is never rounded to 0%, nor a large one to 100%."""
     if chance > 1 - 1e-12:
         return "100%"
-    return "<0.01%" if 0 < chance < 0.0001 else ">99.99%" if chance > 0.9999 else f"{chance:.2%}"
+    if chance > 0.9999:
+        return ">99.99%"
+    return "<0.01%" if 0 < chance < 0.0001 else f"{chance:.2%}"
 
 
 def notation(node: Node) -> str:

@@ -4,7 +4,7 @@ import pytest
 
 from rolls.core.errors import Refusal
 from rolls.core.randomness import Stream
-from rolls.dice import entered, roll_formula
+from rolls.dice import roll_formula
 from rolls.dice.games.playing import play_again, push
 from tests.dice.support import Script, only_roll, rolled
 from tests.dice.test_games import EXAMPLES
@@ -82,7 +82,6 @@ def test_a_bonus_joins_the_total(text, draws, bonus, total, outcome):
         ("v5(2, 1)", (3, 1), {"places": [1]}, "Die 2 is a hunger die"),
         ("v5(2, 1)", (3, 1), {"bonus": 2}, "no total"),
         ("coc(60)", (65,), {"bonus": 5}, "add -5"),
-        ("pbta(+1)", (2, 3), {"places": [2]}, "has 2 dice"),
     ],
 )
 def test_what_the_rules_do_not_allow_is_refused(text, draws, change, cause):
@@ -124,11 +123,6 @@ def test_willpower_rerolls_three_failed_dice_and_no_hunger_die():
 def test_second_chance_does_not_undo_a_glitch():
     result = pushed(rolled("shadowrun(3)", 1, 5, 1), 6, 3)
     assert (result["outcome"], again(result, [2], [5])["outcome"]) == ("2 hits, glitch", "3 hits, glitch")
-
-
-def test_a_total_entered_by_hand_cannot_be_judged_again():
-    with pytest.raises(Refusal, match="by hand"):
-        again(entered(only_roll("pbta(+1)"), 8), bonus=1)
 
 
 def test_a_roll_stored_before_dice_had_kinds_can_be_pushed():

@@ -10,10 +10,9 @@ from rolls.dice.checks import Ending, judge_attack, read_advantage
 from rolls.dice.compound.base import Compound, ReadTree, Throw
 from rolls.dice.compound.criticals import CRITICAL_RULES, Critical
 from rolls.dice.compound.d20 import D20Roll, added
-from rolls.dice.compound.damage import Defences, by_type, named, throw_damage, with_type
+from rolls.dice.compound.damage import Defences, by_type, has_damage_type, named, throw_damage, with_type
 from rolls.dice.cursor import COMMA, Cursor
 from rolls.dice.errors import Misread
-from rolls.dice.mistakes import DAMAGE_TYPES
 from rolls.dice.results import RollData, natural_roll
 from rolls.dice.tags import shares
 from rolls.dice.tree import Bracket, Dice, Node, Number, dice_in
@@ -47,7 +46,7 @@ class Attack(Compound):
         return self.with_bonus(bonus, start)._read_after_bonus(cursor, read_tree)
 
     def with_bonus(self, bonus: Node, position: int) -> Self:
-        if any(share.tag and share.tag.lower() in DAMAGE_TYPES.split("|") for share in shares(bonus)):
+        if has_damage_type(bonus):
             advice = "For more damage, write it as in @sword(+0, 2d6 fire) vs 15."
             raise Misread(position, "This would be added to the roll to hit, and not to the damage", advice=advice)
         return replace(self, d20=self.d20.with_bonus(bonus, position))
@@ -102,7 +101,8 @@ class Attack(Compound):
     def _damage(self) -> dict[str, dict[str, Node]]:
         if not self.damage:
             return {}
-        return {"hit": by_type(self.damage), "critical hit": self.critical.applied(by_type(self.damage))}
+        types = by_type(self.damage)
+        return {"hit": types, "critical hit": self.critical.applied(types)}
 
     def play(self, throw: Throw, result: RollData) -> None:
         total, breakdown, _, natural = throw(self.to_hit, "attack")
@@ -167,4 +167,5 @@ def more_damage(damage: Node | None, more: Node) -> Node:
     """A type covers the untyped terms before it, so brackets keep the new type off the old damage."""
     if damage is None or more == Number(0):
         return damage or more
-    return added(damage, more if shares(damage)[-1].tag or not shares(more)[-1].tag else Bracket("", more))
+    would_cover = shares(more)[-1].tag and not shares(damage)[-1].tag
+    return added(damage, Bracket("", more) if would_cover else more)

@@ -31,6 +31,10 @@ def _most(dice: Dice) -> Node:
     return Number(int(bounds(replace(dice, explode=None, compounds=False, penetrates=False))[1]))
 
 
+def _most_and_roll(dice: Dice) -> Node:
+    return Bracket("", added(_most(dice), dice))
+
+
 class _Rule(NamedTuple):
     change: Callable[[Node], Node]
     reading: str
@@ -38,9 +42,7 @@ class _Rule(NamedTuple):
 
 CRITICAL_RULES = {
     "": _Rule(_each_term(_twice), "rolls the damage dice twice"),
-    "max+roll": _Rule(
-        _each_term(lambda dice: Bracket("", added(_most(dice), dice))), "adds the most the dice can show"
-    ),
+    "max+roll": _Rule(_each_term(_most_and_roll), "adds the most the dice can show"),
     "max only": _Rule(_each_term(_most), "deals the most the dice can show"),
     "double roll": _Rule(_each_term(_doubled), "doubles what the dice show"),
     "double total": _Rule(_doubled, "doubles all the damage"),
@@ -63,20 +65,17 @@ class Critical(NamedTuple):
         """With the option at the cursor added, or None if it is not about critical hits."""
         if not (crit := cursor.take(_CRIT)):
             return None
-        if (found := cursor.take(_RANGE)) and 2 <= int(found[1]) <= 20 and self.lowest == 20:
-            return self._replace(lowest=int(found[1]))
-        if not found and cursor.peek(_EXTRA):
+        if found := cursor.take(_RANGE):
+            if 2 <= int(found[1]) <= 20 and self.lowest == 20:
+                return self._replace(lowest=int(found[1]))
+        elif cursor.peek(_EXTRA):
             return self._replace(extra=added(self.extra, read_tree()) if self.extra else read_tree())
-        if not found and (found := cursor.take(_RULE)):
-            rule = " ".join(found[1].split()).replace(" +", "+").replace("+ ", "+")
-            if rule in _MEANINGS:
-                fixes = [
-                    cursor.fix(*found.span(1), meant, f"if it {CRITICAL_RULES[meant].reading}")
-                    for meant in _MEANINGS[rule]
-                ]
-                raise Misread(found.start(1), f"Tables differ on what crit {rule} means", *fixes)
-            if rule == "on hit" or not self.rule:
-                return self._replace(on_any_hit=True) if rule == "on hit" else self._replace(rule=rule)
+        elif found := cursor.take(_RULE):
+            rule = _rule_named(cursor, found)
+            if rule == "on hit":
+                return self._replace(on_any_hit=True)
+            if not self.rule:
+                return self._replace(rule=rule)
         advice = "A natural 20 needs no option. Write crit 19 for a wider range, or crit on hit if any hit is critical."
         raise Misread(
             crit.start(1), "crit takes one range from 2 to 20, one house rule, or extra damage", advice=advice
@@ -91,7 +90,9 @@ class Critical(NamedTuple):
     def outcome(self, usual: str) -> str:
         if usual == "miss":
             return usual
-        return "hit" if self.rule == "none" else "critical hit" if self.on_any_hit else usual
+        if self.rule == "none":
+            return "hit"
+        return "critical hit" if self.on_any_hit else usual
 
     def applied(self, types: Mapping[str, Node]) -> dict[str, Node]:
         """Extra damage that has no type takes the first type, which is the weapon's."""
@@ -117,6 +118,14 @@ class Critical(NamedTuple):
             return f"{naturals} is a critical hit"
         text = f"{'any hit' if self.on_any_hit else naturals} {CRITICAL_RULES[self.rule].reading}"
         return f"{text}, then adds {words(self.extra)[1]}" if self.extra else text
+
+
+def _rule_named(cursor: Cursor, found: re.Match[str]) -> str:
+    rule = " ".join(found[1].split()).replace(" +", "+").replace("+ ", "+")
+    if meanings := _MEANINGS.get(rule):
+        fixes = [cursor.fix(*found.span(1), meant, f"if it {CRITICAL_RULES[meant].reading}") for meant in meanings]
+        raise Misread(found.start(1), f"Tables differ on what crit {rule} means", *fixes)
+    return rule
 
 
 def _divides_by_dice(node: Node) -> bool:

@@ -4,10 +4,23 @@ import re
 from dataclasses import replace
 from typing import NamedTuple, Self
 
+from rolls.dice.checks import ONE_ADVANTAGE
 from rolls.dice.compound.base import ReadTree
 from rolls.dice.cursor import Cursor
 from rolls.dice.errors import Misread
-from rolls.dice.tree import D20, Dice, Keep, Negative, Node, Number, Sum, Term, dice_in, split_off_d20, substituted
+from rolls.dice.tree import (
+    D20,
+    Dice,
+    Keep,
+    Negative,
+    Node,
+    Number,
+    Sum,
+    dice_in,
+    split_off_d20,
+    substituted,
+    terms_of,
+)
 from rolls.dice.wording import ADVANTAGE_NOTATION, notation
 
 _BONUS = re.compile(r" *(?:[-+@]|[0-9]++(?! *[dw] *[0-9%{f]))")
@@ -46,8 +59,7 @@ class D20Roll(NamedTuple):
 
     def with_advantage(self, advantage: int, position: int) -> Self:
         if advantage and sum(dice.amount for dice in _d20s(self.tree)) > 1:
-            advice = "Give one; where both apply they cancel, so give neither."
-            raise Misread(position, "This roll already has advantage or disadvantage", advice=advice)
+            raise Misread(position, "This roll already has advantage or disadvantage", advice=ONE_ADVANTAGE)
         return self._replace(advantage=advantage or self.advantage)
 
     def with_bonus(self, bonus: Node, position: int) -> Self:
@@ -58,17 +70,13 @@ class D20Roll(NamedTuple):
 
 def added(left: Node, right: Node) -> Node:
     """Their sum, written without brackets."""
-    terms = _terms(left)
-    for sign, term, tag in _terms(right):
+    terms = list(terms_of(left))
+    for sign, term, tag in terms_of(right):
         if isinstance(term, Negative):
             terms.append((-sign, term.inner, tag))
         elif term != Number(0):
             terms.append((sign, term, tag))
     return Sum(terms)
-
-
-def _terms(node: Node) -> list[Term]:
-    return list(node.terms) if isinstance(node, Sum) else [(1, node, None)]
 
 
 def _d20s(tree: Node) -> list[Dice]:

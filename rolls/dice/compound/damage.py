@@ -7,12 +7,14 @@ from typing import NamedTuple, Self
 from rolls.dice.compound.base import Throw
 from rolls.dice.cursor import Cursor
 from rolls.dice.errors import Misread
+from rolls.dice.mistakes import DAMAGE_TYPES
 from rolls.dice.tags import shares
 from rolls.dice.tree import Negative, Node, Operand, Sum, Term, dice_in
 from rolls.dice.wording import tag_mark
 
 UNTYPED = ""
 _EVERY_TYPE = "*"
+_TYPES = frozenset(DAMAGE_TYPES.split("|"))
 _DEFENCE_WORDS = "resist(?:s|ant|ance)?|vulnerab(?:le|ility)|immun(?:e|ity)"
 _DEFENCE = re.compile(rf" *({_DEFENCE_WORDS})(?: +to)?(?![a-z])")
 _TYPE = re.compile(
@@ -22,19 +24,26 @@ _NAMES = {"r": "resist", "v": "vulnerable", "i": "immune"}
 _READINGS = {"resist": "halved by resistance", "vulnerable": "doubled by vulnerability", "immune": "ignored"}
 
 
-def by_type(*trees: Node) -> dict[str, Node]:
+def by_type(tree: Node) -> dict[str, Node]:
     """The damage of each type, in the order written. A number after the last type belongs to it."""
     spellings: dict[str, str] = {}
     terms: dict[str, list[Term]] = {}
-    for tree in trees:
-        last = UNTYPED
-        for tag, sign, term, _ in shares(tree):
-            last = spellings.setdefault(tag.casefold(), tag) if tag else UNTYPED if dice_in(term) else last
-            is_first = last not in terms
-            terms.setdefault(last, []).append(
-                (1, Negative(term), None) if is_first and sign < 0 else (sign, term, None)
-            )
+    name = UNTYPED
+    for tag, sign, term, _ in shares(tree):
+        if tag:
+            name = spellings.setdefault(tag.casefold(), tag)
+        elif dice_in(term):
+            name = UNTYPED
+        if name in terms:
+            terms[name].append((sign, term, None))
+        else:  # the first term of a sum is written with no sign
+            terms[name] = [(1, term if sign > 0 else Negative(term), None)]
     return {name: Sum(typed) for name, typed in terms.items()}
+
+
+def has_damage_type(tree: Node) -> bool:
+    """Whether a tag in it is one of the SRD's types, such as fire."""
+    return any(share.tag and share.tag.lower() in _TYPES for share in shares(tree))
 
 
 def throw_damage(throw: Throw, types: Mapping[str, Node]) -> tuple[dict[str, int], str]:

@@ -13,20 +13,18 @@ from rolls.dice.bounds import bounds
 from rolls.dice.compound.attack import Attack, more_damage
 from rolls.dice.compound.base import Compound
 from rolls.dice.compound.contest import Contest
+from rolls.dice.compound.damage import has_damage_type
 from rolls.dice.compound.save import Save
 from rolls.dice.compound.symbols import Symbols
 from rolls.dice.following.seats import WHOLE, Part
 from rolls.dice.formula import ParsedRoll, parse_formula
 from rolls.dice.games.base import Game
 from rolls.dice.games.playing import with_bonus
-from rolls.dice.mistakes import DAMAGE_TYPES
-from rolls.dice.results import RollData
-from rolls.dice.tags import shares
+from rolls.dice.results import RollData, was_thrown_here
 from rolls.dice.tree import Node
 
 DAMAGE = Part("damage")
 _NAMES_LISTED = 12
-_DAMAGE_TYPES = frozenset(DAMAGE_TYPES.split("|"))
 
 
 class Recipient(NamedTuple):
@@ -61,7 +59,7 @@ def read(text: str, rolls: Sequence[ParsedRoll], results: Sequence[RollData]) ->
     choices = recipients(rolls, results)
     named = _named(name, choices)
     words = shorten(parsed.notation, MAX_LABEL_LENGTH) + (f" ({name})" if name and not named else "")
-    if not isinstance(body, Symbols) and _is_damage(body) and (named or len(rolls) == 1):
+    if not isinstance(body, Symbols) and has_damage_type(body) and (named or len(rolls) == 1):
         line = named.line if named else 0
         if isinstance(rolls[line].body, Attack | Save):
             if named and named.part.kind == "save":
@@ -78,8 +76,9 @@ def recipients(rolls: Sequence[ParsedRoll], results: Sequence[RollData]) -> list
     found = []
     for line, (roll, result) in enumerate(zip(rolls, results, strict=True)):
         seen[roll.label] += 1
-        name = f"{roll.label} {seen[roll.label]}" if sharing[roll.label] > 1 else roll.label
-        own = name if name and roll.label else f"Roll {line + 1}"
+        own = roll.label or f"Roll {line + 1}"
+        if roll.label and sharing[roll.label] > 1:
+            own += f" {seen[roll.label]}"
         prefix = f"{own}, " if len(rolls) > 1 else ""
         for number, saver in enumerate(result.get("results", ())):
             found.append(Recipient(prefix + saver.get("label", f"Save {number + 1}"), line, Part("save", number)))
@@ -92,19 +91,17 @@ def recipients(rolls: Sequence[ParsedRoll], results: Sequence[RollData]) -> list
     return found
 
 
-def _was_thrown_here(result: RollData) -> bool:
-    return bool(result["rolls"]) and "entered" not in result
-
-
 def _has_damage(roll: ParsedRoll, result: RollData) -> bool:
     """The total of a save that was entered by hand is its damage, so it has none besides."""
-    return isinstance(roll.body, Attack) or (isinstance(roll.body, Save) and _was_thrown_here(result))
+    return isinstance(roll.body, Attack) or (isinstance(roll.body, Save) and was_thrown_here(result))
 
 
 def _own_part(roll: ParsedRoll, result: RollData) -> Part:
-    if not _was_thrown_here(result):
+    if not was_thrown_here(result):
         return WHOLE
-    return Part("attack") if isinstance(roll.body, Attack) else Part("own" if isinstance(roll.body, Contest) else "")
+    if isinstance(roll.body, Attack):
+        return Part("attack")
+    return Part("own") if isinstance(roll.body, Contest) else WHOLE
 
 
 def _named(name: str, choices: Sequence[Recipient]) -> Recipient | None:
@@ -131,14 +128,10 @@ def _only(name: str, notation: str, choices: Sequence[Recipient], rolls: Sequenc
     raise Refusal(cause, f"Say whose it is, as in add: '{names[0]}: {shorten(notation)}'. They are: {listed}.")
 
 
-def _is_damage(tree: Node) -> bool:
-    return any(share.tag and share.tag.lower() in _DAMAGE_TYPES for share in shares(tree))
-
-
 def rule_with(roll: ParsedRoll, result: RollData, addition: Addition) -> ParsedRoll | None:
     """The roll with more damage or more symbol dice, or None if the addition simply joins a total."""
     body, more = roll.body, addition.body
-    if isinstance(body, Symbols) and isinstance(more, Symbols) and _was_thrown_here(result):
+    if isinstance(body, Symbols) and isinstance(more, Symbols) and was_thrown_here(result):
         return replace(roll, body=replace(body, terms=body.terms + more.terms))
     if isinstance(more, Symbols):
         raise Refusal("Symbol dice can be added only to symbol dice that were rolled here.")

@@ -21,7 +21,7 @@ from rolls.dice.formula import ParsedRoll, parse_formula
 from rolls.dice.games import playing
 from rolls.dice.games.base import Game, some
 from rolls.dice.games.opposed import Opposed
-from rolls.dice.results import DieData, RollData
+from rolls.dice.results import DieData, RollData, was_thrown_here
 from rolls.dice.roller import DiceBudget, Roller
 from rolls.dice.tree import Node
 
@@ -68,9 +68,8 @@ class Chain:
     @classmethod
     def by_hand(cls, notation: str, total: int) -> Self:
         if notation == PHYSICAL_DICE:
-            roll = replace(
-                parse_formula("0", needs_dice=False).only_roll(), notation=notation, minimum=None, maximum=None
-            )
+            no_dice = parse_formula("0", needs_dice=False).only_roll()
+            roll = replace(no_dice, notation=notation, minimum=None, maximum=None)
         else:
             roll = parse_formula(notation).only_roll()
         return cls([_Lying(roll, entered(roll, total), by_hand=total)])
@@ -91,12 +90,13 @@ class Chain:
     def step(self, positions: Iterable[int] = (), add: str = "") -> Step:
         """Refuses a step that cannot be taken, before any die falls."""
         wanted, amount = sorted(set(positions)), len(self.dice)
-        if not (wanted or add) and awaits_damage(self.results):
+        is_whole = not (wanted or add)
+        if is_whole and awaits_damage(self.results):
             return Step([[]], None)
-        if self.lying[0].by_hand is not None and ((wanted and not amount) or not (wanted or add)):
+        if self.lying[0].by_hand is not None and (is_whole or (wanted and not amount)):
             hint = "Enter the new total instead, or add to this one."
             raise Refusal("That total was entered by hand, so its dice are not known.", hint)
-        if not amount and (wanted or not add):
+        if not amount and (is_whole or wanted):
             raise Refusal("That roll has no dice to throw again.")
         if wanted and not 1 <= wanted[0] <= wanted[-1] <= amount:
             hint = f"Give their positions, from 1 to {amount}, and not the numbers that they show."
@@ -110,7 +110,7 @@ class Chain:
             start = end
         addition = additions.read(add, self.rolls, self.results) if add else None
         if addition:
-            _with_addition(self.lying[addition.to.line], addition)
+            _with_addition(self.lying[addition.to.line], addition)  # refuses one that does not fit
         return Step(places, addition)
 
     def after(self, step: Step, stream: Stream) -> Self:
@@ -143,7 +143,7 @@ def whole_step(results: Sequence[RollData]) -> str:
     """What to offer for a whole roll: "push", "again", "damage", or "" if its rules ordinarily allow none."""
     if awaits_damage(results):
         return "damage"
-    if not any(result["rolls"] and "entered" not in result for result in results):
+    if not any(map(was_thrown_here, results)):
         return ""
     if len(results) > 1 or "game" not in (result := results[0]):
         return "again"
@@ -154,7 +154,8 @@ def whole_step(results: Sequence[RollData]) -> str:
     assert isinstance(game, Game)
     if game.may_push(result):
         return "push"
-    return "" if (game.ours if isinstance(game, Opposed) else game).push(result) else "again"
+    has_push = (game.ours if isinstance(game, Opposed) else game).push(result) is not None
+    return "" if has_push else "again"
 
 
 def _first(roll: ParsedRoll, stream: Stream, budget: DiceBudget) -> _Lying:

@@ -16,7 +16,7 @@ from rolls.dice.formula import ParsedRoll
 from rolls.dice.results import DieData, RollData, die_records
 from rolls.dice.roller import DiceBudget, Handful, Roller
 from rolls.dice.tags import subtotals
-from rolls.dice.tree import Dice, Die, Match, Node, Number, addends
+from rolls.dice.tree import Dice, Die, Match, Node, modifier_of
 
 ADDED = "added"
 
@@ -182,6 +182,5 @@ def joined(breakdown: str, added: str) -> str:
 
 def add_modifier(result: RollData, added: Node) -> None:
     """The plain numbers of an addition join the modifier, which a card shows beside the dice."""
-    numbers = sum(sign * node.value for sign, node in addends(added) if isinstance(node, Number))
-    if modifier := result.pop("modifier", 0) + numbers:
+    if modifier := result.pop("modifier", 0) + modifier_of(added):
         result["modifier"] = modifier

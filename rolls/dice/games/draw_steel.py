@@ -70,7 +70,6 @@ class DrawSteel(Game):
 
     def rule(self) -> str:
         edges = "counting the {} ({})".format(*_EDGES[self.edges]) if self.edges else None
-        dice = listed(
-            f"2d10{self.modifier:+}", edges, f"for a test that is {self.difficulty}" if self.difficulty else None
-        )
+        test = f"for a test that is {self.difficulty}" if self.difficulty else None
+        dice = listed(f"2d10{self.modifier:+}", edges, test)
         return f"{dice}; tier 1 up to 11, tier 2 from 12, tier 3 from 17 or on a natural 19 or 20"

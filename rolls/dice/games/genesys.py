@@ -44,7 +44,7 @@ class Genesys(CountingGame):
         given.unread = [part for argument in given.unread for part in _taken_apart(argument)]
         amounts = {kind: given.times(kind, f"{kind}|{_COLOURS[kind]}", _MOST_OF_A_KIND) for kind in _FACES}
         added = {word: given.times(word, word, _MOST_OF_A_KIND) for word in (_S, _A, _F, _T)}
-        if any(map(_LETTERS.fullmatch, (argument for argument in given.unread if len(argument) < 20))):
+        if any(len(argument) < 20 and _LETTERS.fullmatch(argument) for argument in given.unread):
             raise BadArguments("takes the dice by name, as tools disagree on the letters: p is proficiency or purple")
         self.pools = [_pool(kind, amount) for kind, amount in amounts.items() if amount]
         if not self.pools:

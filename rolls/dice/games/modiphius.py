@@ -33,7 +33,8 @@ class Modiphius(CountingGame):
         self.pools = [Pool(self.size, D20, kind="test")]
 
     def worth(self, pool: Pool, face: int) -> Sequence[int]:
-        return 2 if face <= self.critical else 1 if face <= self.number else 0, face >= self.complication
+        scored = (face <= self.number) + (face <= self.critical)
+        return scored, face >= self.complication
 
     def counts_as(self, pool: Pool, value: int, *pools: Sequence[int]) -> str | None:
         scored, complicates = self.worth(pool, value)

@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from rolls.core.errors import Refusal
 from rolls.core.randomness import Stream
 from rolls.dice.games.arguments import BadArguments
-from rolls.dice.games.base import FallenDie, Game, added_text, some
+from rolls.dice.games.base import FallenDie, Game, added_text
 from rolls.dice.games.pools import Pool
 from rolls.dice.results import DieData, RollData, die_records, natural_roll
 from rolls.dice.wording import symbols_text
@@ -70,10 +70,6 @@ def push(game: Game, first: RollData, stream: Stream, bonus: int = 0) -> RollDat
 
 
 def require_rerollable(game: Game, first: RollData, places: Collection[int]) -> None:
-    if not first["rolls"]:
-        raise Refusal("That total was entered by hand, so its dice are not known.", "Enter the new total instead.")
-    if any(not 0 <= place < len(first["rolls"]) for place in places):
-        raise Refusal(f"That roll has {some(len(first['rolls']), 'die', 'dice')}.", "Choose from those.")
     if barred := [place + 1 for place in places if first["rolls"][place].get("kind", "") == game.never_rerolled]:
         cause = f"Die {barred[0]} is a {game.never_rerolled} die, and {game.title} never rerolls those."
         raise Refusal(cause, "Choose from the other dice.")

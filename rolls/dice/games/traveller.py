@@ -26,7 +26,7 @@ class Traveller(Game):
         # Several boons are no better than one, and any bane cancels them.
         has_boon = given.times("boon", "boon", 9) > 0 or advantage > 0
         has_bane = given.times("bane", "bane", 9) > 0 or advantage < 0
-        self.boon = 0 if has_boon == has_bane else 1 if has_boon else -1
+        self.boon = int(has_boon) - int(has_bane)
         self.arguments = listed(f"{self.modifier:+}", {1: "boon", -1: "bane"}.get(self.boon))
         self.pools = [best_of(2, D6, self.boon, "task")]
 

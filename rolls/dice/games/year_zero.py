@@ -19,7 +19,7 @@ def against_needed(total: int, target: int | None, *remarks: str | None) -> Verd
     """One success is enough, unless a target asks for more."""
     margin = total - (target or 1)
     outcome = successes(total) if margin >= 0 else listed("failure", successes(total) if total else None)
-    return Verdict(total, listed(outcome, *remarks) if remarks else outcome, margin >= 0, margin)
+    return Verdict(total, listed(outcome, *remarks), margin >= 0, margin)
 
 
 class YearZero(CountingGame):

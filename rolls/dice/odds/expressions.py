@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from itertools import product
 from math import prod
+from operator import add
 
 import numpy as np
 
@@ -106,7 +107,7 @@ def _fractions(planner: Planner, node: Node) -> _Fractions:
     signs: Sequence[int] = [sign for sign, _, _ in node.terms] if isinstance(node, Sum) else [-1]
     result = {0: 1.0}
     for sign, part in zip(signs, parts, strict=True):
-        result = _combined(planner, lambda left, right: left + right, result, {sign * v: w for v, w in part.items()})
+        result = _combined(planner, add, result, {sign * value: chance for value, chance in part.items()})
     return result
 
 

@@ -127,12 +127,10 @@ def _pay_for_grid(
     for amount, worths in dice:
         for axis, counts in enumerate(zip(*worths, strict=True)):
             lengths[axis] += amount * (max(counts) - min(counts))
-    cells = prod(
-        length if cap is None else min(length, cap + 2) for length, cap in zip(lengths, early_caps, strict=True)
-    )
-    judged = prod(
-        length if cap is None else min(length, 2 * cap + 1) for length, cap in zip(lengths, caps, strict=True)
-    )
+    cells = judged = 1
+    for length, early_cap, cap in zip(lengths, early_caps, caps, strict=True):
+        cells *= length if early_cap is None else min(length, early_cap + 2)
+        judged *= length if cap is None else min(length, 2 * cap + 1)
     steps = sum(amount * len(worths) for amount, worths in dice)
     planner.make_room(cells)
     planner.pay(steps * (_PER_STEP + _PER_CELL * cells / 2) + _JUDGING * judged / 2)

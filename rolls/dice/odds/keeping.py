@@ -23,14 +23,7 @@ class Scoring(NamedTuple):
 def keep_of_dice(planner: Planner, die: Plan, amount: int, window: range, scoring: Scoring) -> Plan:
     kept = len(window)
     if kept == 1 and window.start in (0, amount - 1):
-        one = planner.plan(
-            die.low,
-            die.high,
-            die.size,
-            100 * die.size,
-            lambda: extreme([die.chances], highest=window.start > 0, copies=amount),
-        )
-        return planner.convert(one, scoring.low, scoring.high, scoring.of)
+        return _keep_one(planner, die, amount, scoring, highest=window.start > 0)
     descending = amount - window.start <= window.stop
     places = range(amount - window.stop, amount - window.start) if descending else window
     width, rows = kept * (scoring.high - scoring.low) + 1, places.stop + 1
@@ -45,6 +38,14 @@ def keep_of_dice(planner: Planner, die: Plan, amount: int, window: range, scorin
         return from_dense(kept * scoring.low, sums)
 
     return planner.plan(kept * scoring.low, kept * scoring.high, width, cost, work)
+
+
+def _keep_one(planner: Planner, die: Plan, amount: int, scoring: Scoring, *, highest: bool) -> Plan:
+    def work() -> Chances:
+        return extreme([die.chances], highest=highest, copies=amount)
+
+    kept = planner.plan(die.low, die.high, die.size, 100 * die.size, work)
+    return planner.convert(kept, scoring.low, scoring.high, scoring.of)
 
 
 def _deal_to_dice(scores: Whole, weights: Real, amount: int, places: range, width: int) -> Real:
@@ -186,15 +187,14 @@ def _deal_to_pools(sums: dict[tuple[_Amounts, int], Real], deal: _Deal, keep: Ke
     for (amounts, dealt), row in sums.items():
         waiting = amounts[deal.kind]
         room = wanted - dealt if wanted else sum(amounts) - keep.drop_lowest
+        to_drop = max(0, keep.drop_highest - dealt)
         for hits in range(waiting + 1) if deal.share < 1 else [waiting]:
             chance = comb(waiting, hits) * deal.share**hits * (1 - deal.share) ** (waiting - hits)
-            shift = deal.score * max(0, min(hits, room) - max(0, keep.drop_highest - dealt))
+            shift = deal.score * max(0, min(hits, room) - to_drop)
             left = (*amounts[: deal.kind], waiting - hits, *amounts[deal.kind + 1 :])
-            key = (
-                ((0,) * len(left), wanted)
-                if 0 < wanted <= dealt + hits
-                else (left, min(dealt + hits, wanted or keep.drop_highest))
-            )
+            if 0 < wanted <= dealt + hits:  # the dice that are left can no longer be kept
+                left = (0,) * len(left)
+            key = left, min(dealt + hits, wanted or keep.drop_highest)
             after[key][max(shift, 0) : width + min(shift, 0)] += chance * row[max(-shift, 0) : width - max(shift, 0)]
     return after
 

@@ -32,9 +32,9 @@ def plan_dice(planner: Planner, dice: Dice) -> Plan:
     scoring = _scoring(dice, die.low, die.high)
     if len(dice.window) < dice.amount:
         return keep_of_dice(planner, die, dice.amount, dice.window, scoring)
-    return planner.repeat(
-        planner.convert(die, scoring.low, scoring.high, scoring.of) if dice.count else die, dice.amount
-    )
+    if dice.count:
+        die = planner.convert(die, scoring.low, scoring.high, scoring.of)
+    return planner.repeat(die, dice.amount)
 
 
 def _fresh(dice: Dice) -> Chances:
@@ -112,9 +112,8 @@ def _kept_from_growing_pool(planner: Planner, dice: Dice, keep: Keep, kinds: lis
     alone, opener, closer, runner = kinds
     extras_differ = dice.reroll or dice.penetrates
     pools: dict[tuple[int, ...], float] = defaultdict(float)
-    for chains, runners, chance in _pool_sizes(
-        planner, dice.amount, opener.mass if alone.values.size else 1, runner.mass
-    ):
+    opens = opener.mass if alone.values.size else 1
+    for chains, runners, chance in _pool_sizes(planner, dice.amount, opens, runner.mass):
         amounts = (dice.amount - chains, chains, chains, runners) if extras_differ else (dice.amount, chains + runners)
         pools[amounts] += chance
     values = [int(value) for kind in kinds if kind.values.size for value in kind.values[[0, -1]]]

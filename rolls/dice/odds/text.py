@@ -44,9 +44,8 @@ def _overview(data: OddsData) -> list[str]:
     if "symbols" in data:
         lines.append(f"Mean counts: {'; '.join(f'{name}: {mean:.2f}' for name, mean in data['symbols'].items())}")
     if "outcomes" in data:
-        lines.append(
-            f"Outcomes: {_listed({name: chance for name, chance in data['outcomes'].items() if chance > _NOTABLE})}"
-        )
+        notable = {name: chance for name, chance in data["outcomes"].items() if chance > _NOTABLE}
+        lines.append(f"Outcomes: {_listed(notable)}")
     extent = f"Lowest {data.get('min', 'unbounded')}, highest {data.get('max', 'unbounded')}"
     likeliest = f", most likely {' or '.join(map(str, data['mode']))}" if len(data["mode"]) <= _MAX_MODES else ""
     usual = f"at least 9 rolls in 10 fall from {data['percentiles']['5']} to {data['percentiles']['95']}"

@@ -54,10 +54,8 @@ def _of_game(game: Game) -> Totals:
     values = sorted(by_total)
     if any(pool.explode for pool in game.pools):
         outcomes = {outcome: chance for outcome, chance in outcomes.items() if chance > _TAIL / 100}
+    of_totals = Chances(np.array(values, dtype=np.int64), np.array([by_total[value] for value in values]))
     decides = any(verdict.success is not None for verdict in chances)
-    return Totals(
-        Chances(np.array(values, dtype=np.int64), np.array([by_total[value] for value in values])),
-        sum(chance for verdict, chance in chances.items() if verdict.success) if decides else None,
-        outcomes,
-        Extras(loss=means["loss"]) if "loss" in (means := game.means(chances)) else Extras(),
-    )
+    success = sum(chance for verdict, chance in chances.items() if verdict.success) if decides else None
+    means = game.means(chances)
+    return Totals(of_totals, success, outcomes, Extras(loss=means["loss"]) if "loss" in means else Extras())
