@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from rolls.core import budget
-from rolls.core.errors import Refusal
+from rolls.core.errors import OverLimit, Refusal
 from rolls.dice.bounds import bounds
 from rolls.dice.checks import judge_attack
 from rolls.dice.compound.attack import Attack
@@ -145,5 +145,8 @@ def _of_game(game: Game, total: int) -> Iterable[_Judgement]:
     budget.current().prepare_at_length()
     from rolls.dice.odds.games import verdicts  # NumPy is loaded only when it is needed
 
-    possible = [verdict for verdict in verdicts(game) if verdict.total == total]
+    try:
+        possible = [verdict for verdict in verdicts(game) if verdict.total == total]
+    except OverLimit:  # the pool is too large to work out, so the total stands with no verdict
+        return [_Judgement()]
     return [_Judgement(verdict.outcome, verdict.success, verdict.margin) for verdict in possible]

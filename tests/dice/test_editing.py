@@ -96,6 +96,11 @@ def test_a_game_judges_an_entered_total_unless_it_needs_the_faces():
     assert "success" not in entered(only_roll("ironsworn(+2)"), 6)
 
 
+def test_a_pool_too_large_for_odds_can_still_be_entered():
+    result = entered(only_roll("genesys(30 green, 30 yellow, 30 blue, 30 purple, 30 red, 30 black)"), 4)
+    assert (result["total"], "outcome" in result) == (4, False)
+
+
 @pytest.mark.parametrize(("typed", "total"), [("1d20+5 vs 15", 99), ("1d20+5", 5), ("pbta(+2)", 15)])
 def test_an_impossible_total_is_refused(typed, total):
     with pytest.raises(Refusal, match="cannot make"):
