@@ -1,1 +1,1 @@
-"""One file that holds a whole install, on either database. docs/backups.md describes it."""
+"""One file that holds a whole install, on either database. docs/file-formats.md describes it."""
