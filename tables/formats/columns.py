@@ -35,10 +35,13 @@ def cells_in(written: Sequence[str]) -> Cells:
         return aligned
     lines = list(map(one_line, filled))
     readers = (_cell_a_line, _column_after_column, _ranges_last, _percentages, listed_totals, _weights_last)
-    return next(filter(None, (read(lines) for read in readers)), [])
+    for read in readers:
+        if cells := read(lines):
+            return cells
+    return []
 
 
-def _count_up(cells: Sequence[str]) -> bool:
+def _are_consecutive_ranges(cells: Sequence[str]) -> bool:
     ranges = ranges_in(takewhile(parse_range, cells))
     return 1 < len(ranges) == len(cells) and are_consecutive(ranges)
 
@@ -78,7 +81,7 @@ def _cell_a_line(lines: list[str]) -> Cells:
     above, body = _above_ranges(lines)
     header = list(dropwhile(lambda line: " " in line or not headers.names_the_roll(line), above))
     width = len(header)
-    if not 1 < width <= _MOST_CELLS_IN_A_ROW or len(body) % width or not _count_up(body[::width]):
+    if not 1 < width <= _MOST_CELLS_IN_A_ROW or len(body) % width or not _are_consecutive_ranges(body[::width]):
         return []
     rows = [body[at : at + width] for at in range(0, len(body), width)]
     return _under_titles(above[:-width], [header, *rows])
@@ -89,7 +92,7 @@ def _column_after_column(lines: list[str]) -> Cells:
     above, body = _above_ranges(lines)
     ranges = list(takewhile(parse_range, body))
     results = body[len(ranges) :]
-    if len(results) - len(ranges) not in (0, 1) or len(ranges) < 3 or not _count_up(ranges):
+    if len(results) - len(ranges) not in (0, 1) or len(ranges) < 3 or not _are_consecutive_ranges(ranges):
         return []
     header = [next(filter(find_die, above), "Roll"), results.pop(0) if len(results) > len(ranges) else "Result"]
     titles = [line for line in above if line != header[0] or " " in line]
@@ -101,21 +104,24 @@ def _ranges_last(lines: list[str]) -> Cells:
     rows = [line.rsplit(maxsplit=1) for line in lines]
     above = list(takewhile(lambda row: len(row) < 2 or not parse_range(row[1]), rows[:3]))
     rows = rows[len(above) :]
-    if not _count_up([row[-1] for row in rows]) or any(len(row) < 2 or split_range(row[0]) for row in rows):
+    if not _are_consecutive_ranges([row[-1] for row in rows]) or any(
+        len(row) < 2 or split_range(row[0]) for row in rows
+    ):
         return []
     ranges = ranges_in(row[1] for row in rows)
     if not usual_die(ranges) or not any_is_wide(ranges):
         return []
-    return _under_titles(
-        lines[: len(above)], [["Roll", "Result"], *([span, text.rstrip(" .:")] for text, span in rows)]
-    )
+    body = [[span, text.rstrip(" .:")] for text, span in rows]
+    return _under_titles(lines[: len(above)], [["Roll", "Result"], *body])
 
 
 def _matching_rows(pattern: re.Pattern[str], lines: list[str]) -> tuple[list[str], Cells]:
     """The title, if the first line does not match, and the groups of each other line. They must all match."""
     titles = [line for line in lines[:1] if not pattern.fullmatch(line)]
     rows = [list(found.groups()) for found in map(pattern.fullmatch, lines) if found]
-    return titles, rows if 1 < len(rows) == len(lines) - len(titles) else []
+    if len(rows) < 2 or len(titles) + len(rows) < len(lines):
+        return titles, []
+    return titles, rows
 
 
 def _percentages(lines: list[str]) -> Cells:
@@ -159,10 +165,12 @@ def one_column(lines: Sequence[str]) -> Sequence[str]:
     if not left or not right or not (follows(left[-1], right[0]) or start(right[0]) == start(left[0])):
         return lines
     titles = [re.split(r" {2,}|\t+", line.strip(), maxsplit=1) for line in lines[:first]]
-    is_one_table = follows(left[-1], right[0])
-    between = [] if is_one_table else ["", *(title[1] for title in titles if len(title) > 1)]
-    above = [title[0] if not is_one_table or title[0] == title[-1] else " ".join(title) for title in titles]
-    return [*above, *columns[0], *between, *columns[1]]
+    if follows(left[-1], right[0]):  # It is one table, whose header may stand over both columns.
+        above = [" ".join(dict.fromkeys(title)) for title in titles]
+        return [*above, *columns[0], *columns[1]]
+    left_titles = [title[0] for title in titles]
+    right_titles = [title[1] for title in titles if len(title) > 1]
+    return [*left_titles, *columns[0], "", *right_titles, *columns[1]]
 
 
 def _are_two_rows(line: str, at: int) -> bool:

@@ -168,13 +168,16 @@ def _link(key: str, roll: _Roll | None = None, name: str = "") -> str:
 def _cells(row: _Row, fields: list[str], own_key: str) -> tuple[str, ...]:
     """The row's texts, with the further rolls that it calls for after the first, unless the text links to them."""
     texts = [(row.template and getattr(row.template, field)) or getattr(row, field) for field in fields]
-    texts[0] = texts[0] or " ".join(filter(None, [row.summary, row.description, row.name]))
-    texts[0] = texts[0] or title_from_name(row.npc.rpartition("/")[2])
+    if not texts[0]:
+        described = " ".join(filter(None, [row.summary, row.description, row.name]))
+        texts[0] = described or title_from_name(row.npc.rpartition("/")[2])
     linked = {key for text in texts for key in [*_MACRO.findall(text), *(key for _, key in _LINK.findall(text))]}
     rolls = {roll.oracle or own_key: roll for roll in row.oracle_rolls or ()}
     cells = [_entry(text, rolls) for text in texts]
     if further := [_link(key, roll) for key, roll in rolls.items() if key not in linked]:
-        cells[0] = f"{cells[0]}{'' if cells[0][-1:] in '.,:!?' else ':'} {', '.join(further)}".strip()
+        if cells[0] and cells[0][-1] not in ".,:!?":
+            cells[0] += ":"
+        cells[0] = f"{cells[0]} {', '.join(further)}".strip()
     return tuple(cells)
 
 

@@ -54,9 +54,10 @@ def _are_commas_in_numbers(first_row: list[str], text: str) -> bool:
     if _THOUSANDS.match(",".join(first_row)):
         return True
     rows = listed_totals([one_line(line) for line in text.split("\n") if line.strip()])
-    titles, texts = [row[0] for row in rows if len(row) == 1], [row[1] for row in rows if len(row) > 1]
     if not rows or not parse_range(first_row[0]):  # A first row that starts with no number is a header.
         return False
+    titles = [row[0] for row in rows if len(row) == 1]
+    texts = [row[1] for row in rows if len(row) > 1]
     return any(map(find_die, titles)) or not any(text[0].islower() for text in texts)  # "1,5 gp" is two cells
 
 
@@ -144,8 +145,9 @@ def _separator(text: str) -> str:
     """
     if (stated := _SEPARATOR_LINE.match(text)) and stated[1] in _SEPARATORS:
         return stated[1]
-    best = max(_SEPARATORS, key=lambda separator: _merit(_sample(text, separator)))
-    return best if any(_merit(_sample(text, best))) else ""
+    merits = {separator: _merit(_sample(text, separator)) for separator in _SEPARATORS}
+    best = max(merits, key=lambda separator: merits[separator])
+    return best if any(merits[best]) else ""
 
 
 def _merit(rows: Cells) -> tuple[bool, int, int]:

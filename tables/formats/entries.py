@@ -105,12 +105,14 @@ def as_template(text: str) -> str:
     """Placeholders stay placeholders, and other double braces become plain text."""
     if "{{" not in text or _is_template(text):
         return text
-    mended = "".join(_mended(piece) if is_one and not _is_template(piece) else piece for piece, is_one in pieces(text))
+    mended = "".join(_mended(piece) if is_placeholder else piece for piece, is_placeholder in pieces(text))
     return mended if _is_template(mended) else escape(text)
 
 
 def _mended(piece: str) -> str:
     """Braces that are never closed run to the end of the text, so sound placeholders may follow them."""
+    if _is_template(piece):
+        return piece
     parts = [piece] if is_closed(piece) else re.split(f"({PLACEHOLDER.pattern})", piece)
     return "".join(part if place % 2 and _is_template(part) else escape(part) for place, part in enumerate(parts))
 
@@ -123,5 +125,7 @@ def with_dice_rolled(template: str) -> str:
 def _rolled(found: re.Match[str]) -> str:
     dice = spelled_plainly(found[1])
     if factor := found[2]:
-        dice = f"{f'({dice})' if re.search('[-+]', dice) else dice}*{factor.replace(',', '')}"
+        if re.search("[-+]", dice):
+            dice = f"({dice})"
+        dice += "*" + factor.replace(",", "")
     return roll(dice) or found[0]

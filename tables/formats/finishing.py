@@ -27,6 +27,7 @@ def settle_drafts(drafts: list[Draft], source: Source) -> list[Draft]:
     """Gives the drafts of one file their titles and dice, and keeps those that have rows."""
     require_few_pieces(len(drafts), "tables", MAX_TABLES)
     _give_titles(drafts, source.stem)
+    _tell_namesakes_apart(drafts)
     for draft in drafts:
         title = shorten(draft.details["title"])
         with refusals_in(title if len(drafts) > 1 else ""):
@@ -54,12 +55,18 @@ def _give_titles(drafts: Sequence[Draft], file_stem: str) -> None:
         if headings[draft.heading] > 1:
             heading = subject or heading
         title = draft.details.get("title") or heading
-        draft.guessed |= {name for name, given in (("id", draft.id), ("title", title)) if not given}
+        if not draft.id:
+            draft.guessed.add("id")
+        if not title:
+            draft.guessed.add("title")
         if not title and not draft.id:
             title = title_from_name(file_stem) or subject or "Pasted table"
         if len(title) > MAX_LABEL_LENGTH:
             draft.notes.append(f"The title was cut to {MAX_LABEL_LENGTH} characters.")
         draft.details["title"] = shorten(title, MAX_LABEL_LENGTH)
+
+
+def _tell_namesakes_apart(drafts: Sequence[Draft]) -> None:
     namesakes = defaultdict(list)
     for draft in drafts:
         if draft.rows and not draft.id:
@@ -77,7 +84,8 @@ def _tell_apart(title: str, drafts: list[Draft]) -> None:
         [title_of(draft.section) for draft in drafts],
         ["", *map(str, range(2, len(drafts) + 1))],
     )
-    for draft, label in zip(drafts, next(one for one in differences if len(set(one)) == len(one)), strict=True):
+    distinct = next(labels for labels in differences if len(set(labels)) == len(drafts))
+    for draft, label in zip(drafts, distinct, strict=True):
         if (label := shorten(replace_links(label), 60)) not in ("", title):
             draft.details["title"] = f"{shorten(title, MAX_LABEL_LENGTH - 70)} ({label})"
 

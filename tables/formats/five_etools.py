@@ -20,7 +20,8 @@ _SHOWN_AT = {"deity": 3, "card": 3, "quickref": 4, "classFeature": 5, "subclassF
 _WORDINGS = {"dc": "DC {}", "chance": "{} percent", "recharge": "(Recharge {})", "h": "Hit: "}
 _DEEPEST = 40
 # These stand for the braces of a placeholder while the tags around it are read.
-_BRACES, _STAND_INS = str.maketrans("{}|", "\x04\x05\x06"), str.maketrans("\x04\x05\x06", "{}|")
+_HIDE_BRACES = str.maketrans("{}|", "\x04\x05\x06")
+_SHOW_BRACES = str.maketrans("\x04\x05\x06", "{}|")
 
 
 def claims(source: Source) -> bool:
@@ -118,8 +119,8 @@ def _words(entry: Any, depth: int = 0) -> str:
 
 def _untagged(text: str) -> str:
     for _ in range(5):  # tags may hold tags, and the innermost are read first
-        text = _TAG.sub(lambda tag: _tag(tag[1], tag[2].split("|")).translate(_BRACES), text)
-    return text.translate(_STAND_INS)
+        text = _TAG.sub(lambda tag: _tag(tag[1], tag[2].split("|")).translate(_HIDE_BRACES), text)
+    return text.translate(_SHOW_BRACES)
 
 
 def _tag(kind: str, parts: list[str]) -> str:
@@ -127,9 +128,13 @@ def _tag(kind: str, parts: list[str]) -> str:
     name = parts[0]
     if kind in _DICE_TAGS:
         dice = name.replace("×", "*").replace(",", "")
-        return roll(dice) or unsupported(next(filter(None, parts[1:2]), name))
+        return roll(dice) or unsupported(_part(parts, 1) or name)
     at = 0 if kind in _SHOWN_FIRST else _SHOWN_AT.get(kind, 2)
-    shown = parts[at] if at < len(parts) and parts[at] else _WORDINGS.get(kind, "{}").format(name)
+    shown = _part(parts, at) or _WORDINGS.get(kind, "{}").format(name)
     if kind == "hit" and name.isdecimal():
         return f"+{name}"
     return str(Link(shown, [name], target=Target.PAGE)) if kind == "table" else shown
+
+
+def _part(parts: list[str], at: int) -> str:
+    return parts[at] if at < len(parts) else ""

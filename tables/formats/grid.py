@@ -50,10 +50,9 @@ def read_grid(cells: Iterable[Sequence[str]]) -> list[Draft]:
         weights = None  # beside a price, "Weight" says how heavy a thing is
     if drafts := _sharing_results(rows):
         return drafts
-    if place := _under_header(rows, headers.names_the_die, _are_ranges) or _under_header(
-        rows, _names_roll, _are_ranges
-    ):
-        return _read_ranged(rows, *place)
+    for names_ranges in (headers.names_the_die, _names_roll):
+        if place := _under_header(rows, names_ranges, _are_ranges):
+            return _read_ranged(rows, *place)
     if weights:
         return [_read_weighted(rows, *weights)]
     if place := _unnamed_ranges(rows):
@@ -77,11 +76,13 @@ def _sharing_results(rows: Cells) -> list[Draft]:
     for at in rolled:
         draft = Draft(heading=header[at], dice=find_die(header[at]), lead=" ".join(row[0] for row in rows[:first]))
         draft.columns = tuple(header[column] for column in results) if len(results) > 1 else ()
-        spans = ((parse_range(row[at]), row) for row in body)
-        draft.rows = [Row(tuple(row[column] for column in results), range=span) for span, row in spans if span]
+        for row in body:
+            if span := parse_range(row[at]):
+                draft.rows.append(Row(tuple(row[column] for column in results), range=span))
         drafts.append(draft)
-    for row in (row for row in body if not ranges_in(row[at] for at in rolled)):
-        drafts[0].leave_out(" ".join(row[at] for at in results), "it has no range")
+    for row in body:
+        if not ranges_in(row[at] for at in rolled):
+            drafts[0].leave_out(" ".join(row[at] for at in results), "it has no range")
     return drafts
 
 
@@ -220,9 +221,9 @@ def _drop_repeated_weights(draft: Draft) -> None:
 
 def _starts_another(rows: Cells, first: int, column: int, other: int) -> bool:
     """Whether the column `other` holds the ranges of a table beside that of `column`, and not its results."""
-    header, top = rows[first - 1][other] if first else "", parse_range(rows[first][other])
-    if not top:
+    if not (top := parse_range(rows[first][other])):
         return False
+    header = rows[first - 1][other] if first else ""
     ours, theirs = (ranges_in(row[at] for row in rows[first:]) for at in (column, other))
     if header and header != rows[first - 1][column]:
         return headers.names_the_die(header) and mostly_consecutive(theirs)
@@ -266,7 +267,8 @@ def _starts_over(rows: list[Row], span: Range, *, under_header: bool, after_stra
     first, last = rows[0].range or span, rows[-1].range or span
     if under_header:
         return not follows(last, span)
-    return end(last) > end(span) and start(span) in ((start(first), 1) if after_strays else (start(first),))
+    is_a_start = start(span) == start(first) or (after_strays and start(span) == 1)
+    return is_a_start and end(last) > end(span)
 
 
 def _without(row: Sequence[str], column: int | None) -> tuple[str, ...]:

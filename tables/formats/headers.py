@@ -34,6 +34,7 @@ _DATE = re.compile(
     rf"\d\d?[-./ ]{{1,2}}{_MONTH}(?:[-/ ]\d{{2,4}})?|{_MONTH}[-/ ]\d\d?(?:, \d{{4}})?"
     r"|\d{1,4}([-/.])\d\d?\1\d{1,4}(?:[ t][\d:]+)?"
 )
+CARET_WEIGHT = re.compile(r" \^([0-9.]{1,20})$")  # as in "Wolves ^3"
 THOUSANDS_OR_DECIMALS = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _WEIGHT_CELL = re.compile(r"[x×^]?([0-9]*[.,]?[0-9]+(?:e[-+]?[0-9]+)?) ?[%x×]?", re.IGNORECASE)
 

@@ -45,8 +45,8 @@ def _tables(node: Any, path: tuple[str, ...], others: list[str]) -> Iterator[Dra
         require_few_pieces(len(node))
         if drafts := _read(node):
             for draft in drafts:
-                *_, draft.section, heading = ("", "", *path)
-                draft.heading = draft.heading or heading
+                draft.section = path[-2] if len(path) > 1 else ""
+                draft.heading = draft.heading or (path[-1] if path else "")
             yield from drafts
         elif isinstance(node, dict):
             yield from _tables_in_mapping(node, path, others)
@@ -70,7 +70,8 @@ def _tables_in_mapping(node: dict[Any, Any], path: tuple[str, ...], others: list
         if name.lower().lstrip("_") in (*_TITLES, *_DICE, "description") and _is_plain(child):
             continue
         is_own = name.lower() in _ROWS and bool(title or path)
-        for draft in _tables(child, (*path, title or path[-1]) if is_own else (*path, name), others):
+        heading = (title or path[-1]) if is_own else name
+        for draft in _tables(child, (*path, heading), others):
             if is_own and not draft.dice:
                 number_for_die(draft, None if draft.ranges else dice)
                 draft.dice = dice if draft.ranges else None

@@ -52,8 +52,11 @@ def _loosely(name: str) -> str:
 
 
 def _find(keys: Sequence[str], indexes: Sequence[Mapping[str, str]]) -> str:
-    spellings = (spell(key) for spell in (str.casefold, _loosely) for key in keys)
-    return next((index[key] for key in spellings for index in indexes if key in index), "")
+    for spelling in chain(map(str.casefold, keys), map(_loosely, keys)):
+        for index in indexes:
+            if spelling in index:
+                return index[spelling]
+    return ""
 
 
 def _loops(onward: Mapping[str, list[str]]) -> set[tuple[str, str]]:

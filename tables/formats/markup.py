@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 _LONGEST_MARKED_UP = 20_000
 _MAX_MARKS = 1_000_000
-_MARKUP = re.compile(r"[*_`\[<&\\~]")
+_MARKS = "*_`[<&\\~"
+_MARKUP = re.compile(f"[{re.escape(_MARKS)}]")
 _LITERAL = re.compile(rf"{PLACEHOLDER.pattern}|(?<=[0-9)])\*(?=[0-9(])")  # a placeholder, or 2d6*10
 _OPEN_ENTITY = re.compile(r"(?<!\\)&#[0-9]{2,6}+(?!;)")  # Obsidian needs no semicolon
 _WIKI_LINK = re.compile(r"!?\[\[([^\[\]|]{1,300})(?:\|([^\[\]]{0,300}))?\]\]")
@@ -63,7 +64,7 @@ def _kept_whole(state: "StateInline", silent: bool) -> bool:
 
 
 def require_little_markup(markdown: str) -> None:
-    require_few_pieces(sum(map(markdown.count, "*_`[<&\\~")), "Markdown marks", _MAX_MARKS)
+    require_few_pieces(sum(map(markdown.count, _MARKS)), "Markdown marks", _MAX_MARKS)
 
 
 def markdown_text(markdown: str, note: str = "") -> str:
@@ -122,7 +123,8 @@ def with_only_tags(names: Collection[str], markup: str) -> str:
         name = (tag[2] or "").lower()
         if _is_text(tag, closed):
             return "&lt;" + tag[0][1:]
-        return f"{' ' if name in _BREAKS else ''}{tag[0] if name in names else ''}"
+        kept = tag[0] if name in names else ""
+        return f" {kept}" if name in _BREAKS else kept
 
     return _ANY_TAG.sub(simplified, markup)
 

@@ -54,18 +54,19 @@ def read_numbered(lines: Sequence[str], *, die_is_named: bool = False) -> list[D
         drafts += with_sub_tables(draft)
     for line in filter(None, above):
         drafts[-1].leave_out(line, "it stands after the last row")
-    drafts[0].notes += _parted(written, lines)
+    _note_parted_lines(drafts[0], written, lines)
     return drafts
 
 
-def _parted(written: Sequence[str], lines: Sequence[str]) -> list[str]:
-    """A note if rows shared lines: the wrapped end of one may then have been given to its neighbour."""
+def _note_parted_lines(draft: Draft, written: Sequence[str], lines: Sequence[str]) -> None:
+    """Where rows shared lines, the wrapped end of one may have been given to its neighbour."""
     whole = set(lines)
     shared = [line for line in written if line not in whole and split_range(line)]
-    return [
-        f"Lines such as “{shorten(line)}” were parted into several rows: check any that wrapped. {COPY_EACH_COLUMN}"
-        for line in shared[:1]
-    ]
+    if shared:
+        draft.notes.append(
+            f"Lines such as “{shorten(shared[0])}” were parted into several rows: check any that wrapped."
+            f" {COPY_EACH_COLUMN}"
+        )
 
 
 def _titles_apart(lines: Sequence[str]) -> Sequence[str]:
@@ -129,11 +130,10 @@ def _are_ranges(numbers: list[Numbered], line_count: int, die_is_named: bool) ->
 
 def _start_a_table(numbers: list[Numbered], die_is_named: bool) -> bool:
     """A few numbers among many lines may only be how some entries of a plain list begin."""
-    if len(numbers) < (2 if die_is_named else 3) and not all(number.is_set_off for number in numbers):
+    fewest = 2 if die_is_named else 3
+    if len(numbers) < fewest and not all(number.is_set_off for number in numbers):
         return False
-    return (
-        any(number.is_set_off for number in numbers) or min((start(number.range) for number in numbers), default=9) <= 3
-    )
+    return any(number.is_set_off or start(number.range) <= 3 for number in numbers)
 
 
 def _are_all_rows(lines: Sequence[str], numbered: dict[int, Numbered]) -> bool:

@@ -26,7 +26,6 @@ _LETTER = re.compile(r"\(?([a-zA-Z])[.)] ")
 _HEADING = re.compile(r"#{1,6} +")
 _RULE = re.compile(r"[-=_*~─ ]{3,}")
 _OWN_HEADING = re.compile(r"^# (.*\[id: \S{1,200}\])\n", re.MULTILINE)
-_WEIGHT = re.compile(r" \^([0-9.]{1,20})$")
 _DIE_AS_A_LABEL = re.compile(rf"^(?:[Rr]oll )?1?[dDwW][0-9%]|[(\[](?:[Rr]oll )?{DICE.pattern}[)\]]:?$")
 _REMARK = " ### "  # Foundry's Roll Table Importer puts descriptions after this
 
@@ -230,7 +229,7 @@ def _refuse_prose(lines: list[str]) -> None:
 
 
 def _weighted(entry: str) -> Row:
-    if (found := _WEIGHT.search(entry[-25:])) and (weight := headers.parse_weight(found[1])):
+    if (found := headers.CARET_WEIGHT.search(entry[-25:])) and (weight := headers.parse_weight(found[1])):
         return Row((entry.removesuffix(found[0]),), weight)
     return Row((entry,))
 

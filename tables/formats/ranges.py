@@ -84,7 +84,9 @@ def _range_of(found: re.Match[str]) -> Range | None:
     if found["high"]:
         return _span(int(found["low"]), found["high"])
     number = read_total(found["low"])
-    return None if found["less"] else number, None if found["more"] else number
+    if found["less"]:
+        return None, number
+    return (number, None) if found["more"] else (number, number)
 
 
 def _span(low: int, written_high: str) -> Range | None:

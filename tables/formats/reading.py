@@ -73,7 +73,8 @@ def _link_and_finish(read: list[_File], reading: Reading, options: Options) -> N
     known, rolling = options.get("known", {}), options.get("roll_dice_in_text", False)
     copies = [[draft.copy() for draft in file.drafts] for file in read] if options.get("both_ways") else []
     link_tables([file.drafts for file in read], known, mentions=options.get("links", True))
-    link_tables(copies, known, mentions=False)
+    if copies:
+        link_tables(copies, known, mentions=False)
     unlinked = {draft.id: draft for drafts in copies for draft in drafts}
     for file in read:
         for draft in file.drafts:

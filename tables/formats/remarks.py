@@ -8,6 +8,7 @@ from tables.engine.table import Range, Row
 from tables.formats.dice import fits, named_die
 from tables.formats.draft import Draft
 from tables.formats.entries import PLACEHOLDER, replace_links
+from tables.formats.headers import CARET_WEIGHT
 from tables.formats.ranges import are_gapless, end, parse_range, start, write_range
 
 COPY_EACH_COLUMN = "If the page has columns, copy one column at a time."
@@ -16,7 +17,6 @@ _LONGEST_PHRASE = 60
 _PROSE_OR_CODE = re.compile(r"[.!?:;。=<>{}\[\]\\_@#$]|,$|(?<!\w)/|[0-9]-[0-9]{2}-[0-9]")
 _INNER_ROW = re.compile(r"(?<= )([0-9]{1,3}(?:[-–][0-9]{1,3})?)[.):]? (?=(\w))")
 _TIGHT_SEPARATOR = re.compile(r"[,;](?=[^\W\d])")
-_CARET_NUMBER = re.compile(r" \^[0-9.]{1,20}$")
 
 
 def note_unmarked_list(draft: Draft) -> None:
@@ -48,7 +48,7 @@ def note_unused_weights(draft: Draft) -> None:
         text = shorten(" ".join(row.cells))
         if row.range and row.weight != 1:
             draft.notes.append(f"The weight ^{row.weight} of “{text}” has no effect: a dice table goes by its ranges.")
-        elif not draft.exact and (caret := _CARET_NUMBER.search(row.cells[-1][-25:])):
+        elif not draft.exact and (caret := CARET_WEIGHT.search(row.cells[-1][-25:])):
             fix = "widen its range" if row.range else "use a Weight column"
             draft.notes.append(f"The{caret[0]} of “{text}” stays text, and is no weight. To change its chance, {fix}.")
 

@@ -49,17 +49,23 @@ def _apply_command(draft: Draft, fields: list[str], *, is_item: bool) -> None:
     if not is_item:
         draft.details["players_may_use"] = "show" in map(str.lower, fields)
         return
-    # The text may hold " --" itself, so the weight and the picture are counted from the end.
-    weights = {at: parse_weight(fields[at].strip()) for at in (len(fields) - 2, len(fields) - 1) if at > 0}
-    text_ends, weight = next(((at, weight) for at, weight in weights.items() if weight is not None), (1, None))
-    if weight is None and any(fields[1:2]):
-        raise Refusal(f"The weight “{shorten(fields[1])}” is not a number above 0.", "Correct it.")
+    text_ends, weight = _weight_among(fields)
     text = _unescaped(" --".join(fields[:text_ends]))
     if "</" in text or "<br" in text:
         text = html_text(text)
-    draft.rows.append(Row((_INLINE.sub(_inline, text),), 1 if weight is None else weight))
+    draft.rows.append(Row((_INLINE.sub(_inline, text),), weight))
     if any(fields[text_ends + 1 :]):
         draft.notes.append("The pictures were left out.")
+
+
+def _weight_among(fields: list[str]) -> tuple[int, float]:
+    """The place of an item's weight, and its value. The text may hold " --" itself, so places count from the end."""
+    for at in (len(fields) - 2, len(fields) - 1):
+        if at > 0 and (weight := parse_weight(fields[at].strip())) is not None:
+            return at, weight
+    if len(fields) > 1 and fields[1]:
+        raise Refusal(f"The weight “{shorten(fields[1])}” is not a number above 0.", "Correct it.")
+    return 1, 1
 
 
 def _unescaped(text: str) -> str:

@@ -23,6 +23,7 @@ _MOST_BRACKETS = 100_000
 _OPPOSITES = {">": "<=", "<": ">=", "<>": "=", "!=": "="}
 _DEEPEST = 5
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
+_ROLL_OR_VARIABLE = re.compile(r"\{\{(?:roll|var):(?:[^{}]|\{\{[^{}]*+\}\}|\{[^{}]*+\})*+\}\}")
 _ARTICLE = re.compile(f"\x07([aA]) ?({LINK_PATTERN})?")  # as `Grammar.article` marks it, and the draw after it
 
 
@@ -209,10 +210,7 @@ class Grammar(ABC):
 
 def with_options(template: str, options: str) -> str | None:
     """A template that is one draw, roll or variable and nothing else, with more options."""
-    if (
-        re.fullmatch(r"\{\{(?:roll|var):(?:[^{}]|\{\{[^{}]*+\}\}|\{[^{}]*+\})*+\}\}", template)
-        and "|as:" not in template
-    ):
+    if _ROLL_OR_VARIABLE.fullmatch(template) and "|as:" not in template:
         return f"{template[:-2]}{options}}}}}"
     links = list(links_in(template))
     if len(links) != 1 or str(links[0]) != template or links[0].target == Target.NOTHING:
@@ -245,9 +243,8 @@ def _blank_weights(one: NamedList) -> tuple[float, float]:
 
 
 def _may_be_blank(template: str) -> bool:
+    without_links = replace_links(template, lambda link: "" if "|hide" in link.options else "x")
     try:
-        return can_be_blank(
-            parse_template(replace_links(template, lambda link: "" if "|hide" in link.options else "x"))
-        )
+        return can_be_blank(parse_template(without_links))
     except Refusal:
         return False

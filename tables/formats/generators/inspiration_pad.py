@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from rolls.core.text import shorten
 from tables.engine.table import Range, Row
@@ -57,7 +58,8 @@ def _lines(text: str) -> list[str]:
 
 def read(source: Source) -> list[Draft]:
     sections: list[tuple[str, list[str]]] = [("", [])]
-    for line in _lines(source.text):
+    all_lines = _lines(source.text)
+    for line in all_lines:
         command = _COMMAND.fullmatch(line)
         if command and command[1].lower() == "table":
             sections.append((command[2].strip(), []))
@@ -73,7 +75,7 @@ def read(source: Source) -> list[Draft]:
         if name:
             # What is set before the first table is set when that one, the generator's main table, is drawn.
             tables[name.casefold()] = _table(name, lines if tables else [*_settings(outside, source), *lines])
-    prompts = [found.groups() for found in map(_PROMPT.fullmatch, _lines(source.text)) if found]
+    prompts = [found.groups() for found in map(_PROMPT.fullmatch, all_lines) if found]
     return _InspirationPad(list(tables.values()), prompts).drafts()
 
 
@@ -106,7 +108,7 @@ def _table(name: str, lines: list[str]) -> NamedList:
             table.draft.notes.append(f"Rollbook has nothing quite like “{command.title()}: {shorten(value)}”.")
     if kind == "dictionary":
         table.draft.notes.append("It is looked up by a key in Inspiration Pad. Here its entries are equally likely.")
-    for line in (line for line in lines if not _COMMAND.fullmatch(line)):
+    for line in filterfalse(_COMMAND.fullmatch, lines):
         prefixed = _PREFIX.fullmatch(line) if kind != "dictionary" else None
         text = without_tags(prefixed[2] if prefixed else line)
         text = assignments + ("" if text == "\\z" else text)
@@ -161,9 +163,11 @@ class _InspirationPad(Grammar):
         return "".join(readers[bracket](inside) for bracket, inside in pieces(text))
 
     def _text(self, text: str) -> str:
-        parts = re.split(r"\\(.)", text)
-        escapes = [self.article("a") if sign == "a" else self.plain(_ESCAPES.get(sign, sign)) for sign in parts[1::2]]
-        return "".join(self.plain(part) + escape for part, escape in zip(parts[::2], [*escapes, ""], strict=True))
+        parts = re.split(r"\\(.)", text)  # Every second part is the sign after a backslash.
+        return "".join(self._escape(part) if at % 2 else self.plain(part) for at, part in enumerate(parts))
+
+    def _escape(self, sign: str) -> str:
+        return self.article("a") if sign == "a" else self.plain(_ESCAPES.get(sign, sign))
 
     def plain(self, text: str) -> str:
         return super().plain(text.replace("\x0e", "when ").replace("\x0f", "when not ").replace("\x10", "; "))

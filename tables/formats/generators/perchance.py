@@ -66,9 +66,12 @@ def read(source: Source) -> list[Draft]:
         name = "" if parent == "" else _add(text, parent, lists, source.notes, has_entries=next_indent > indent)
         path.append((indent, name))
     mentioned = set(re.findall(r"[\w$]+", " ".join(row.cells[0] for one in lists.values() for row in one.rows)))
-    for text in (text for indent, text in lines if not indent):  # such as the title and colours of the generator's page
-        own = _PROPERTY.fullmatch(text)
-        if own and own[1] not in mentioned and not re.search(r"[\[{]", own[2]) and lists.pop(own[1], None):
+    for indent, text in lines:
+        if indent or not (own := _PROPERTY.fullmatch(text)):
+            continue
+        is_fixed = not re.search(r"[\[{]", own[2])  # such as the title and colours of the generator's page
+        if is_fixed and own[1] in lists and own[1] not in mentioned:
+            del lists[own[1]]
             source.notes.append(f"Passed over “{shorten(text)}”: it is one fixed value, which no list uses.")
     return _Perchance([one for one in lists.values() if one.rows]).drafts()
 
@@ -103,6 +106,12 @@ def _weighed(text: str, notes: list[str]) -> tuple[str, float]:
         notes.append(f"Rollbook cannot work out the odds of “{shorten(text)}”, so it has the weight 1.")
     weight = float(odds[1] or 1) / int(odds[2] or 1)
     return text[: odds.start()].rstrip(), int(weight) if weight.is_integer() else weight
+
+
+def _times(call: re.Match[str]) -> str:
+    """How many draws a call such as .selectMany(3) or .selectMany(2, 4) makes."""
+    _, fewest, most = call.groups()
+    return die_between(int(fewest), int(most)) if most else fewest
 
 
 class _Perchance(Grammar):
@@ -176,7 +185,7 @@ class _Perchance(Grammar):
         elif "selectOne" in steps and not many and (inner := self._inner_lists.get(name)):
             value = self.pick([(self.draw(one), weight) for one, weight in inner])
         elif self.has(name):
-            times = (die_between(int(many[2]), int(many[3])) if many[3] else many[2]) if many else "1"
+            times = _times(many) if many else "1"
             options = "|unique" if many and many[1] == "selectUnique" else ""
             value = self.draw(f"{name}.$output" if self.has(f"{name}.$output") else name, times, options)
         else:

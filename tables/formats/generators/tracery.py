@@ -60,8 +60,9 @@ class _Tracery(Grammar):
     def __init__(self, lists: list[NamedList]) -> None:
         # A list that only sets variables gives no text. An entry needs some, so it gets a word that is never shown.
         self._silent = {one.name for one in lists if all(_only_sets(row.cells[0]) for row in one.rows)}
-        for one in (one for one in lists if one.name in self._silent):
-            one.rows = [row._replace(cells=(f"{row.cells[0]}set",)) for row in one.rows]
+        for one in lists:
+            if one.name in self._silent:
+                one.rows = [row._replace(cells=(f"{row.cells[0]}set",)) for row in one.rows]
         super().__init__(lists)
         self._variables = {name for one in lists for row in one.rows for name in _ACTION.findall(row.cells[0])}
 

@@ -1,7 +1,6 @@
 """Tables whose ranges run along the top, with the results beneath them."""
 
 from collections.abc import Iterator
-from math import inf
 
 from tables.formats import headers
 from tables.formats.pdf import captions
@@ -22,7 +21,7 @@ def tables_across(page: Page) -> Iterator[PrintedTable]:
             spans = [(phrase.left, phrase.right) for phrase in (corner, *tops)]
             if not (results := _results(page, spans, y, corner.size)):
                 continue
-            above = page.lines_in(corner.left, tops[-1].right, -inf, y - 0.6 * corner.size)
+            above = page.lines_above(corner.left, tops[-1].right, y, corner.size)
             names, *rows = map(list, zip(*results, strict=True))
             yield PrintedTable(
                 page.number,
@@ -48,7 +47,7 @@ def _ranges_after(corner: Line, page: Page) -> list[Line]:
 def _results(page: Page, spans: list[captions.Span], y: float, size: float) -> list[list[list[str]]]:
     """Each printed row, as its label and a cell for each range. A line with no label wraps the row above."""
     results: list[list[list[str]]] = []
-    for line in page.lines_in(spans[0][0], spans[-1][1] + size, y + 0.6 * size, inf):
+    for line in page.lines_below(spans[0][0], spans[-1][1] + size, y, size):
         cells = captions.header_cells(line.words, spans)
         if parse_range(cells[0]):
             return []  # a grid, which is found by the ranges down its side
@@ -60,6 +59,7 @@ def _results(page: Page, spans: list[captions.Span], y: float, size: float) -> l
         elif not results or line.y - y > 1.5 * size:
             break
         for lines, text in zip(results[-1], cells, strict=True):
-            lines += [text] if text else []
+            if text:
+                lines.append(text)
         y = line.y
     return results

@@ -37,7 +37,7 @@ def find_pieces(pages: Iterable[Page]) -> Iterator[tuple[int, list[Piece]]]:
 def _add_what_is_above(piece: Piece, page: Page, previous: Page | None, in_tables: set[Word]) -> None:
     """Finds the piece's caption and header, which may be at the foot of the column before its own."""
     body = piece.words[0]
-    above = page.lines_in(piece.left, piece.right, -inf, piece.top - 0.6 * body.size)
+    above = page.lines_above(piece.left, piece.right, piece.top, body.size)
     earlier = _column_before(piece, page, previous)
     piece.is_at_the_top = not above
     bottom = max(word.y for word in piece.words)
@@ -49,7 +49,7 @@ def _add_what_is_above(piece: Piece, page: Page, previous: Page | None, in_table
             piece.header = cells
             earlier.pop()
     if all(word.right > piece.left for word in page.between(piece.top, bottom)) and _is_centred(piece, page):
-        above = page.lines_in(-inf, piece.right, -inf, piece.top - 0.6 * body.size)
+        above = page.lines_above(-inf, piece.right, piece.top, body.size)
     piece.caption = caption([*earlier, *above][::-1], page, body, in_tables)
 
 
@@ -95,7 +95,7 @@ def _carried_over(piece: Piece, page: Page) -> list[list[Line]]:
     """The lines above the first row, in each column, if they are all that is there and could be the end of a row."""
     size = piece.run[0].word.size
     top = min(word.y for word in (piece.run[0].word, *piece.words))
-    above = page.lines_in(piece.left, piece.right, -inf, top - 0.6 * size)
+    above = page.lines_above(piece.left, piece.right, top, size)
     if above and headers.names_the_roll(above[0].words[0].text):
         above = above[1:]
     fonts = {word.font for word in piece.words}

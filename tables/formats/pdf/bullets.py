@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from math import inf
 
 from tables.formats.dice import DICE, find_die, totals_of
 from tables.formats.pdf.captions import is_a_title_with_a_die, is_bold
 from tables.formats.pdf.marks import BULLETS
-from tables.formats.pdf.words import Line, Page, Word
+from tables.formats.pdf.words import OTHER_LINE, Line, Page, Word
 
 _BULLETS = BULLETS.replace("#", "") + "-–—"
 _ROLL_A_DIE = re.compile(rf"\b[Rr]oll (?:an? )?({DICE.pattern})(?: on [\w ]+)?[.:]?$")
@@ -52,21 +51,23 @@ def _bullets_under(heading: Line, page: Page) -> Iterator[Word]:
     size, above = heading.size, heading
     first: Word | None = None
     left = _left_of_the_list(heading, page)
-    for at, line in enumerate(page.lines_in(left - size, heading.right + size, heading.y + 0.6 * size, inf)):
+    for at, line in enumerate(page.lines_below(left - size, heading.right + size, heading.y, size)):
         word = line.words[0]
         if line.y - above.y > _WIDEST_STEP * above.size:
             return
         if word.text[0] in _BULLETS and (not first or abs(word.left - first.left) < size / 3):
             first = first or word
             yield word
-        elif _die_named_by(line) or (_ends_the_list(line, first) if first else at >= _MOST_LINES_BETWEEN):
-            return
+        else:
+            is_over = _ends_the_list(line, first) if first else at >= _MOST_LINES_BETWEEN
+            if is_over or _die_named_by(line):
+                return
         above = line
 
 
 def _left_of_the_list(heading: Line, page: Page) -> float:
     """A heading may be centred over its list, or indented."""
-    below = page.between(heading.y + 0.6 * heading.size, heading.y + _WIDEST_STEP * heading.size)
+    below = page.between(heading.y + OTHER_LINE * heading.size, heading.y + _WIDEST_STEP * heading.size)
     lefts = [word.left for word in below if word.text[0] in BULLETS]
     return max(
         (left for left in lefts if -1 < (heading.left - left) / heading.size < _DEEPEST_INDENT), default=heading.left

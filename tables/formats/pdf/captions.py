@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tables.formats import headers
 from tables.formats.dice import BRACKETED_DIE, DICE, names_a_die
-from tables.formats.pdf.words import Line, Page, Word, lines_of
+from tables.formats.pdf.words import OTHER_LINE, Line, Page, Word, lines_of
 
 Span = tuple[float, float]  # from left to right, or from top to bottom
 
@@ -29,7 +29,7 @@ def header_words(
 ) -> list[Word]:
     """The words of the header over these columns, of which the first is that of the ranges."""
     left, right = min(left for left, _ in spans), max(right for _, right in spans)
-    lines = page.lines_in(left - size, right, top - 20 * size, top - 0.6 * size)
+    lines = page.lines_in(left - size, right, top - 20 * size, top - OTHER_LINE * size)
     lines = list(takewhile(lambda line: line.words[0] not in counting_marks, reversed(lines)))[::-1]
     return _header_just_above(lines.copy(), spans, top, size) or _header_above_a_cut_row(lines, spans)
 

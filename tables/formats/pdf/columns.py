@@ -142,9 +142,8 @@ def own_columns(
         elif is_named and not is_prose and (not is_by_rows or _is_between_the_ranges(column, run)):
             own.append(column)
         else:
-            is_doubtful = (
-                filled == len(run) == len(lines) > 2 and not is_prose and not _are_ranges(lines, run, counting_marks)
-            )
+            has_a_line_a_row = filled == len(run) == len(lines) > 2
+            is_doubtful = has_a_line_a_row and not is_prose and not _are_ranges(lines, run, counting_marks)
             return own, lines[0].text if is_doubtful else ""
     return own, ""
 

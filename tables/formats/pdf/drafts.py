@@ -112,7 +112,7 @@ def _is_rolled(table: PrintedTable, *, has_company: bool = False) -> bool:
         return _can_give_most(die, ranges) if (die := find_die(corner)) else mostly_consecutive(ranges)
     units = [text for text in _texts(table) if text[:1].islower() or len(text) < 2]
     are_amounts = not table.are_set_off and len(units) * 2 > len(ranges)  # as in "1 lb.", "2 lb."
-    if headers.names_a_scale(corner) or corner.casefold() == "score" or are_amounts or not _count_up(ranges):
+    if headers.names_a_scale(corner) or headers.names_a_score(corner) or are_amounts or not _count_up(ranges):
         return False
     if _die_above(table):
         return True

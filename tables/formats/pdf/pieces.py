@@ -11,7 +11,7 @@ from tables.formats.pdf.columns import REACH, Column, columns_before, columns_be
 from tables.formats.pdf.marks import Mark, Run
 from tables.formats.pdf.rows import ColumnCells, share_out
 from tables.formats.pdf.runs import find_runs
-from tables.formats.pdf.words import Line, Page, Word, lines_of
+from tables.formats.pdf.words import OTHER_LINE, Line, Page, Word, lines_of
 from tables.formats.ranges import mostly_consecutive
 
 
@@ -125,10 +125,10 @@ def _has_a_header(column: Column, range_column: Span, mark: Word, page: Page) ->
 def _room(run: Run, page: Page, range_column: Span, first: Column, counting_marks: dict[Word, Mark]) -> Span:
     """The heights between which the rows may lie: below whatever is above the ranges, and above the next ones."""
     top, bottom, size = run[0].word.y, run[-1].word.y, run[0].word.size
-    above = page.lines_in(*range_column, top - REACH * size, top - 0.6 * size)
+    above = page.lines_in(*range_column, top - REACH * size, top - OTHER_LINE * size)
     below = [
         line
-        for line in page.lines_in(*range_column, bottom + 0.6 * size, bottom + REACH * size)
+        for line in page.lines_in(*range_column, bottom + OTHER_LINE * size, bottom + REACH * size)
         if line.words[0] in counting_marks or line.left + 2 < range_column[1] < first.left + 1 or _names_a_die(line)
     ]
     return (

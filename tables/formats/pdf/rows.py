@@ -50,9 +50,8 @@ def _at_the_gaps(lines: list[Line], marks: list[Word]) -> ColumnCells:
     for above, mark in pairwise(marks):
         first = max(1, bisect_left(heights, above.y + 0.3 * mark.size))
         last = min(len(lines) - 1, bisect_left(heights, mark.y - 0.3 * mark.size))
-        starts.append(
-            max(range(last, first - 1, -1), key=lambda at: round(heights[at] - heights[at - 1]), default=first)
-        )
+        upwards = range(last, first - 1, -1)  # Of equal gaps, the lowest wins.
+        starts.append(max(upwards, key=lambda at: round(heights[at] - heights[at - 1]), default=first))
     return _cut(lines, starts, marks)
 
 
@@ -132,10 +131,8 @@ def _last_cell(lines: list[Line], cells: ColumnCells, mark: Word) -> list[Line]:
             belongs = is_close or (line.main.font in fonts and step < max(steps, default=0) + 0.15 * size)
         else:
             wraps_there = not wraps or any(abs(below.left - line.left) < size for _, below in wraps)
-            is_whole = above.text[-1] in ".!?" or line.right > right + 2 * size
-            belongs = (
-                is_close and is_cut_short and wraps_there and line.main.font in fonts and (bool(wraps) or not is_whole)
-            )
+            is_whole = not wraps and (above.text[-1] in ".!?" or line.right > right + 2 * size)
+            belongs = is_close and is_cut_short and wraps_there and line.main.font in fonts and not is_whole
         if not belongs:
             break
         cell.append(line)

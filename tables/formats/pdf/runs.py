@@ -88,6 +88,5 @@ def _goes_on(mark: Mark, run: Run, ahead: list[Mark]) -> bool:
         return not (ahead and follows(mark.range, ahead[0].range))  # a table that counts down
     # A misprint goes back, but the rows after it go on.
     is_a_new_start = start(mark.range) <= start(run[0].range)
-    return not is_a_new_start and (
-        mark.range == last.range or any(start(it.range) > end(last.range) for it in ahead[:1])
-    )
+    next_goes_on = bool(ahead) and start(ahead[0].range) > end(last.range)
+    return not is_a_new_start and (mark.range == last.range or next_goes_on)

@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from typing import NamedTuple
 
 # These are shares of the size of the type.
 SAME_LINE = 0.45
+OTHER_LINE = 0.6  # A baseline this far away is surely that of a line above or below.
 WIDE_SPACE = 0.75  # more than the space between two words of a sentence
 
 
@@ -90,6 +92,13 @@ class Page:
 
     def between(self, top: float, bottom: float) -> list[Word]:
         return self.words[bisect_left(self._heights, top) : bisect_right(self._heights, bottom)]
+
+    def lines_above(self, left: float, right: float, y: float, size: float) -> list[Line]:
+        """The lines from the top of the page to the one at this height, which is left out."""
+        return self.lines_in(left, right, -inf, y - OTHER_LINE * size)
+
+    def lines_below(self, left: float, right: float, y: float, size: float) -> list[Line]:
+        return self.lines_in(left, right, y + OTHER_LINE * size, inf)
 
     def lines_in(self, left: float, right: float, top: float, bottom: float) -> list[Line]:
         """Every phrase that reaches into the box, whole."""
