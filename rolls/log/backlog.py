@@ -13,6 +13,7 @@ from typing import Any
 from rolls import database
 from rolls.core.errors import NotFound, Refusal
 from rolls.core.limits import LOCK_WAIT_SECONDS
+from rolls.log import pacing
 from rolls.log.ledger import Ledger
 
 MAX_WAITING = 1_000  # for each campaign
@@ -60,6 +61,7 @@ class Backlog:
         if self._arrivals.qsize() + len(self._lines.get(job.campaign_id, ())) >= MAX_WAITING:
             raise database.overloaded()
         self._arrivals.put(job)
+        pacing.note_roll()
 
     def take(self, most: int, patience: float | None) -> list[Job]:
         """The next jobs, one of each campaign in turn. It waits up to `patience` seconds for there to be any."""

@@ -15,6 +15,7 @@ from rolls.core.text import spreadsheet_text
 from rolls.journal import entries as journal
 from rolls.log import queries, reading
 from rolls.log.entries import LogEntry, present
+from rolls.log.pacing import paced
 
 # This matches Markdown's marks, and the parts of an address that some renderers would turn into a link.
 _MARKDOWN = re.compile(r"[\\`*_\[\]{}#|~$^@]|=(?==)|:(?=//)|(?<=www)\.", re.IGNORECASE)
@@ -129,7 +130,7 @@ def pieces(caller: Caller, style: type[Format], wanted: queries.Filter) -> Itera
     writer = style(dict(sessions.values_list("pk", "title")))
     yield writer.opening(campaign.name)
     for chunk in reading.with_large_rolls_apart(caller.campaign_id, rolls, range(newest + 1)):
-        yield "".join(writer.entry(present(roll, caller)) for roll in chunk)
+        yield "".join(writer.entry(present(roll, caller)) for roll in paced(chunk))
     # A filter by person, kind or text asks for certain rolls only.
     if caller.may(Power.SEE_SECRETS) and not (wanted.who or wanted.kind or wanted.text):
         yield from _journal_pieces(caller, writer, wanted.session_id)
@@ -141,7 +142,7 @@ def _journal_pieces(caller: Caller, writer: Format, session_id: int | None) -> I
     if entries.exists():
         yield writer.journal_opening
     for chunk in journal.in_chunks(entries):
-        yield "".join(writer.journal_entry(journal.present(entry)) for entry in chunk)
+        yield "".join(writer.journal_entry(journal.present(entry)) for entry in paced(chunk))
 
 
 def _breakdown(entry: LogEntry) -> str:

@@ -15,6 +15,7 @@ from rolls.core import interpreter
 from rolls.core.errors import TryLater
 from rolls.log import reading
 from rolls.log.deleting import delete_gradually
+from rolls.log.pacing import paced
 from rolls.models import BLOCK_SIZE, JournalEntry, Roll, WordIndex
 from rolls.search import terms
 from rolls.search.blocks import Builder
@@ -78,7 +79,7 @@ def _index_log(campaign_id: int, block: int) -> bool:
     for_gms, for_players = Builder(), Builder()
     numbers = range(block * BLOCK_SIZE, (block + 1) * BLOCK_SIZE)
     for chunk in reading.with_large_rolls_apart(campaign_id, rolls, numbers):
-        for number, secret, person, kind, open_words, gm_words, *flagged in chunk:
+        for number, secret, person, kind, open_words, gm_words, *flagged in paced(chunk):
             words = [*open_words.split(), terms.person(person), terms.kind(kind)]
             if any(flagged):
                 words += chain.from_iterable(compress(terms.FLAGS, flagged))
@@ -103,7 +104,7 @@ def _index_journal(campaign_id: int, block: int) -> bool:
     entries = JournalEntry.objects.filter(campaign_id=campaign_id, pk__lt=(block + 1) * BLOCK_SIZE).order_by("pk")
     builder, start = Builder(), block * BLOCK_SIZE
     while chunk := list(entries.filter(pk__gte=start).values_list("pk", "words")[:_JOURNAL_CHUNK]):
-        for pk, words in chunk:
+        for pk, words in paced(chunk):
             builder.add(pk, words.split())
         start = chunk[-1][0] + 1
     index = WordIndex(campaign_id=campaign_id, source=Source.JOURNAL, block=block, **builder.stored())

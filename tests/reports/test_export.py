@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 from bs4 import BeautifulSoup
@@ -8,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from diceproject.web.reports.export import MAX_AT_ONCE
 from rolls.campaigns import services
-from rolls.log import amendments, reading
+from rolls.log import amendments, pacing, reading
 from rolls.log.export import FORMATS
 from rolls.models import Roll
 
@@ -90,3 +92,17 @@ def test_only_a_few_run_at_once_and_an_abandoned_one_frees_its_place(as_gm, as_w
     for response in unread:
         response.close()
     assert rows(as_gm) == []
+
+
+def test_an_export_rests_only_while_someone_is_rolling(gm, other_gm, as_gm, monkeypatch):
+    rests, clock = [], count(step=2 * pacing.WORK_SECONDS)
+    monkeypatch.setattr(pacing, "time", SimpleNamespace(monotonic=lambda: next(clock), sleep=rests.append))
+    monkeypatch.setattr(pacing, "_this_thread", SimpleNamespace())
+    monkeypatch.setattr(pacing, "_last_roll_at", 0)
+    for _ in range(3):
+        gm.call("dice_roll", notation="d6")
+    clock = count(10 * pacing.QUIET_SECONDS, step=2 * pacing.WORK_SECONDS)
+    assert (len(rows(as_gm)), rests) == (3, [])
+    other_gm.call("dice_roll", notation="d20")
+    assert len(rows(as_gm)) == 3
+    assert len(rests) >= 3
