@@ -5,6 +5,7 @@ keeps a thread for as long as a client takes to read, so a few stalled downloads
 """
 
 import asyncio
+import threading
 from collections.abc import AsyncIterator, Iterator
 from contextlib import nullcontext
 from io import BytesIO
@@ -26,7 +27,8 @@ from rolls.operations.waiting import until_disconnected
 
 MAX_IN_FLIGHT = 512
 ROLLING_PATHS = ("/v1/tools/", "/v1/rolls")  # their operations give way when they have to
-PAGES_AT_ONCE = 2  # for each sender; drawing a page is all computing, so more would only slow other people's rolls
+PAGES_AT_ONCE = 2  # for each sender, so that one slow page holds up no other, and many leave threads for everyone else
+TURN_WAIT_SECONDS = 0.15  # a page that has waited this long for its turn goes ahead without it
 
 
 class ThreadedDjango(ASGIHandler):
@@ -37,6 +39,7 @@ class ThreadedDjango(ASGIHandler):
         self._requests = database.WorkQueue(
             "django", threads=settings.DJANGO_THREADS, capacity=MAX_IN_FLIGHT, gives_way=False
         )
+        self._turn = threading.Lock()
         self._downloads = database.WorkQueue("downloads", threads=1, capacity=MAX_IN_FLIGHT)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
@@ -62,7 +65,17 @@ class ThreadedDjango(ASGIHandler):
         # A POST mostly waits for a commit, which it shares with the others. Some threads stay free for other senders.
         is_read = scope["method"] in ("GET", "HEAD")
         each = PAGES_AT_ONCE if is_read else max(1, (settings.DJANGO_THREADS - PAGES_AT_ONCE) * 3 // 4)
-        return await self._requests.run(lambda: self._respond(scope), f"{is_read} {senders.name(scope)}", each)
+        respond = self._respond_in_turn if is_read else self._respond
+        return await self._requests.run(lambda: respond(scope), f"{is_read} {senders.name(scope)}", each)
+
+    def _respond_in_turn(self, scope: Any) -> Any:
+        """Pages are drawn one at a time. Together they would be no quicker, and each would slow every roll."""
+        has_turn = self._turn.acquire(timeout=TURN_WAIT_SECONDS)
+        try:
+            return self._respond(scope)
+        finally:
+            if has_turn:
+                self._turn.release()
 
     def _respond(self, scope: Any) -> Any:
         request, refusal = self._read_request(scope)

@@ -1,6 +1,8 @@
 import html
 import re
 import shlex
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -8,6 +10,7 @@ from django.db.models import F
 
 from rolls.campaigns.models import ShareLink
 from rolls.models import Roll
+from rolls.statistics import tallies
 from tables.models import RandomTable
 
 LOG = "/c/main/"
@@ -42,6 +45,25 @@ def test_a_link_stays_out_of_referrers_caches_and_search_engines(client, watch_l
     assert response["Referrer-Policy"] == "no-referrer"
     assert "no-store" in response["Cache-Control"]
     assert "noindex" in response["X-Robots-Tag"]
+
+
+def test_a_page_that_is_stuck_holds_up_no_other(http, watch_link, monkeypatch):
+    is_stuck, may_go_on = threading.Event(), threading.Event()
+
+    def stuck(*_):
+        is_stuck.set()
+        may_go_on.wait()
+        return {}
+
+    monkeypatch.setattr(tallies, "faces_seen", stuck)
+    with ThreadPoolExecutor() as pool:
+        statistics = pool.submit(http.get, f"{watch_link}stats/")
+        try:
+            assert is_stuck.wait(30)
+            assert http.get(watch_link).status_code == 200
+        finally:
+            may_go_on.set()
+    assert statistics.result().status_code == 200
 
 
 def test_a_revoked_link_opens_nothing(client, watch_link):
@@ -208,3 +230,34 @@ def test_a_rolls_page_does_not_vouch_for_what_the_caller_chose(gm, gm_client):
     gm.call("roll_table", table="loot", modifier=100)
     gm.call("roll_table", table="loot")
     assert ["The caller chose" in read(gm_client, f"{LOG}rolls/{number}/") for number in (1, 2)] == [True, False]
+
+
+def test_a_kept_card_is_never_stale_or_another_readers(gm, other_gm, gm_client, outsider_client, watch_link, client):
+    """Both campaigns' first rolls are alike in all but their labels, and each page is read after every change."""
+    gm.call("dice_roll", notation="1d20", label="Ambush", seed="same", secret=True)
+    other_gm.call("dice_roll", notation="1d20", label="Elsewhere", seed="same", secret=True)
+    Roll.objects.update(created_at=Roll.objects.first().created_at)
+
+    def shown():
+        pages = [(gm_client, LOG), (client, watch_link), (gm_client, f"{LOG}tv"), (outsider_client, "/c/other/")]
+        words = "Ambush|Elsewhere|Leap|Lied|Typo|Reveal<"
+        gms, players, tv, others = (re.findall(words, card(read(*page), 1)) for page in pages)
+        assert (tv, others) == (players, ["Elsewhere", "Reveal<"])
+        return gms, players
+
+    assert shown() == (["Ambush", "Reveal<"], [])
+    for action, form, gms, players in [
+        ("reveal/", {"number": 1}, ["Ambush"], ["Ambush"]),
+        ("rolls/1/amend/", {"label": "Leap", "note": "Lied"}, ["Leap", "Lied"], ["Leap"]),
+        ("rolls/1/amend/", {"void_reason": "Typo"}, ["Leap", "Lied", "Typo"], ["Leap", "Typo"]),
+        ("rolls/1/undo-void/", {}, ["Leap", "Lied"], ["Leap"]),
+        ("rolls/1/hide/", {}, ["Leap", "Lied", "Reveal<"], []),
+    ]:
+        gm_client.post(LOG + action, form)
+        assert shown() == (gms, players)
+
+    # A restore puts other contents under the same numbers, and counts no amendment.
+    Roll.objects.filter(label="Leap").update(label="Ambush", note="")
+    assert shown() == (["Ambush", "Reveal<"], [])
+    Roll.objects.filter(label="Ambush").delete()
+    assert numbers(read(gm_client, LOG)) == numbers(read(client, watch_link)) == []
