@@ -1,9 +1,10 @@
 import json
 import re
+from contextlib import ExitStack
 
 import pytest
 
-from diceproject.web.campaign import updates
+from diceproject.web.campaign import poller, updates
 from rolls.campaigns.models import ShareLink
 from tests.support.streams import open_stream
 
@@ -22,6 +23,11 @@ def test_a_stream_checks_access_itself(listen, outsider_client, watch_link):
     ]:
         with listen(path, **options):
             pass
+
+
+def test_asking_whether_a_stream_is_there_leaves_the_connection_free(http, watch_link):
+    assert http.head(f"/live{watch_link}?after=0.0").status_code == 200
+    assert http.get("/healthz", timeout=10).status_code == 200
 
 
 def test_each_audience_gets_its_own_card(listen, gm_client, watch_link, roll):
@@ -45,6 +51,28 @@ def test_a_page_that_is_behind_catches_up_in_steps(listen, gm, watch_link, roll,
     assert [numbers(step["amended"]) for step in steps] == [[1, 2], [3], []]
     assert "Changed" in steps[-1]["new"]
     assert steps[-1]["id"] == "8.4"
+
+
+def test_one_audiences_pages_take_turns_and_hold_up_no_other(listen, gm_client, watch_link, roll, monkeypatch):
+    monkeypatch.setattr(poller, "UPDATES_IN_A_ROUND", 1)
+    monkeypatch.setattr(updates, "CARDS_AT_ONCE", 1)
+    rounds, choose = [], poller._due
+
+    def noting(groups):
+        due = list(choose(groups))
+        rounds.append([pages[0].caller.role for pages in due])
+        return due
+
+    monkeypatch.setattr(poller, "_due", noting)
+    with ExitStack() as stack:
+        streams = [stack.enter_context(listen(watch_link, f"0.0&q={word}")) for word in ("leap", "lea", "le")]
+        streams.append(stack.enter_context(listen("/c/main/", client=gm_client)))
+        for _ in range(2):
+            roll(label="Leap")
+        for events in streams:
+            assert [numbers(next(events)["new"]) for _ in range(2)] == [[1], [2]]
+    assert max(roles.count("watcher") for roles in rounds) == 1
+    assert max(map(len, rounds)) == 2
 
 
 def test_a_page_far_behind_gets_the_newest_and_a_link_to_the_rest(listen, watch_link, roll, monkeypatch):

@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import time
-from collections import defaultdict
-from collections.abc import AsyncIterator, Hashable, Iterable
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator, Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -21,6 +21,7 @@ from rolls.log.queries import Filter
 POLL_SECONDS = 0.1  # a rest after each round, so that a busy log makes larger updates and not more of them
 ACCESS_SECONDS = 0.5
 PAGES_AT_ONCE = 8  # how many pages get an update before other requests have a turn
+UPDATES_IN_A_ROUND = 10  # different ones, for each audience, so that its many filters cannot hold up others' pages
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +42,7 @@ class Page:
     position: Position
     play_digest: str | None = None  # the digest of the state of play that the page shows, if it shows one
     play_version: object = None  # the campaign's `play.version` when that digest was last checked
+    rounds_behind: int = 0
     outbox: asyncio.Queue[bytes | None] = field(default_factory=asyncio.Queue)
 
     @cached_property
@@ -96,12 +98,13 @@ class Poller:
             if not (campaign := campaigns.get(page.caller.campaign_id)):
                 continue
             if Position.of(campaign, page.caller) != page.position:
+                page.rounds_behind += 1
                 behind[page.audience, page.wanted, page.position].append(page)
             if page.play_digest is not None and play.version(campaign) != page.play_version:
                 behind_in_play[page.audience, page.play_digest].append(page)
         for pages in behind_in_play.values():
             await self._update_play(pages, campaigns[pages[0].caller.campaign_id])
-        for pages in sorted(behind.values(), key=len, reverse=True):
+        for pages in _due(behind.values()):
             await self._update(pages, campaigns[pages[0].caller.campaign_id])
 
     async def _update_play(self, pages: list[Page], campaign: Campaign) -> None:
@@ -122,7 +125,7 @@ class Poller:
             return
         message, position = await self._queue.run(partial(updates.of_rolls, caller, wanted, seen, latest))
         for count, page in enumerate(pages, 1):
-            page.position = position
+            page.position, page.rounds_behind = position, 0
             if message:
                 page.outbox.put_nowait(message)
             if count % PAGES_AT_ONCE == 0:
@@ -134,6 +137,15 @@ class Poller:
             if reason:
                 page.outbox.put_nowait(updates.event(reason, {}))
             page.outbox.put_nowait(None)
+
+
+def _due(groups: Iterable[list[Page]]) -> Iterator[list[Page]]:
+    """The groups of pages that this round updates. Those whose pages have waited longest in all come first."""
+    served = Counter[Hashable]()
+    for pages in sorted(groups, key=lambda pages: sum(page.rounds_behind for page in pages), reverse=True):
+        if served[pages[0].audience] < UPDATES_IN_A_ROUND:
+            served[pages[0].audience] += 1
+            yield pages
 
 
 def _audiences(credentials: Iterable[Credential]) -> dict[Credential, Hashable]:
