@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from heapq import nlargest
 from itertools import groupby
 from math import ceil
 from operator import add
+from typing import TypeVar
 
 from django.db import IntegrityError, transaction
 from django.db.models import Case, TextField, When
@@ -22,6 +24,9 @@ from rolls.models import BLOCK_SIZE, Roll, Tally, person_named
 from rolls.statistics import fairness
 
 Faces = dict[str, fairness.Seen]  # by person, as `person_named` gives it
+K = TypeVar("K")
+
+MAX_COUNTS = 5_000  # each is of one person and one size of die, and callers can make up any number of both
 
 _counter = database.WorkQueue("tallies", threads=1, capacity=16)
 
@@ -29,17 +34,28 @@ _counter = database.WorkQueue("tallies", threads=1, capacity=16)
 def faces_seen(caller: Caller, session_id: int | None = None) -> Faces:
     caller.require(Power.READ_LOG)
     with_secrets = caller.may(Power.SEE_SECRETS)
-    faces: Faces = defaultdict(dict)
+    counts: dict[tuple[str, int], list[int]] = {}
     for tally in _all_tallies(caller.campaign_id):
         if session_id in (None, tally.session_id):
             for who, secret, die, bands in tally.counts:
                 if with_secrets or not secret:
-                    add_to(faces[person_named(who)], die, bands)
-    return dict(faces)
+                    add_to(counts, (person_named(who), die), bands)
+            counts = _within_limit(counts)
+    faces: Faces = {}
+    for (person, die), bands in counts.items():
+        faces.setdefault(person, {})[die] = bands
+    return faces
 
 
-def add_to(seen: fairness.Seen, die: int, bands: list[int]) -> None:
-    seen[die] = list(map(add, seen[die], bands)) if die in seen else bands
+def add_to(counts: dict[K, list[int]], key: K, bands: list[int]) -> None:
+    counts[key] = list(map(add, counts[key], bands)) if key in counts else bands
+
+
+def _within_limit(counts: dict[K, list[int]]) -> dict[K, list[int]]:
+    """When there are too many, those with the most throws stay, and leave as much room again for others."""
+    if len(counts) <= MAX_COUNTS:
+        return counts
+    return {key: counts[key] for key in nlargest(MAX_COUNTS // 2, counts, key=lambda key: sum(counts[key]))}
 
 
 def note_new_rolls(campaign_id: int, first: int, last: int) -> None:
@@ -108,21 +124,21 @@ def _count(campaign_id: int, block: int) -> list[Tally]:
         .annotate(text=text)
         .values_list("pk", "number", "session_id", "who", "secret", "seed_chosen", "void_reason", "text", named=True)
     )
-    sessions: dict[int, dict[tuple[str, bool], fairness.Seen]] = defaultdict(lambda: defaultdict(dict))
+    sessions: dict[int, dict[tuple[str, bool, int], list[int]]] = defaultdict(dict)
     for chunk in reading.in_chunks(rolls, range(block * BLOCK_SIZE, (block + 1) * BLOCK_SIZE)):
         for roll in chunk:
-            people = sessions[roll.session_id]  # an empty tally still shows that the block has been counted
+            counts = sessions[roll.session_id]  # an empty tally still shows that the block has been counted
             if not roll.seed_chosen and not roll.void_reason:
                 for is_hidden, die, bands in _thrown(roll.pk, roll.text):
-                    add_to(people[roll.who, roll.secret or is_hidden], die, bands)
+                    add_to(counts, (roll.who, roll.secret or is_hidden, die), bands)
     return [
         Tally(
             campaign_id=campaign_id,
             session_id=session_id,
             block=block,
-            counts=[[*person, *row] for person, seen in people.items() for row in seen.items()],
+            counts=[[*key, bands] for key, bands in _within_limit(counts).items()],
         )
-        for session_id, people in sessions.items()
+        for session_id, counts in sessions.items()
     ]
 
 

@@ -140,3 +140,14 @@ def test_names_are_the_campaigns_own_and_keep_secrets(gm, player, other_gm):
     other_gm.call("dice_roll", notation="d6", who="Stranger")
     assert queries.people(callers.keys.get(gm.key)) == ["Assassin", "mira", "Zed"]
     assert queries.people(callers.keys.get(player.key)) == ["mira", "Zed"]
+
+
+def test_a_flood_of_names_and_sizes_leaves_the_dice_that_are_really_thrown(gm, as_gm, small_blocks, monkeypatch):
+    monkeypatch.setattr(tallies, "MAX_COUNTS", 8)
+    for turn in range(3 * BLOCK):
+        roll_many(gm, 1)
+        gm.call("dice_roll", notation=f"d{100 + turn}+d{200 + turn}+d{300 + turn}+d{400 + turn}", who=f"P{turn}")
+    charts = charted(as_gm)
+    assert charts["Mira", "d6"] == recounted(who="Mira")["Mira", "d6"]
+    assert sum(who != "Everyone together" for who, _ in charts) <= 8
+    assert max(len(tally.counts) for tally in Tally.objects.all()) <= 8
