@@ -1,5 +1,6 @@
 """Gets an install ready for any command: Django, the schema, the built-in tables and the first campaign."""
 
+import atexit
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from contextlib import contextmanager
 import django
 from django.apps import apps
 from django.core.management import call_command
-from django.db import DatabaseError, connection, transaction
+from django.db import DatabaseError, connection, connections, transaction
 from django.db.models.signals import pre_migrate
 
 from diceproject.backup import contents, schema
@@ -26,6 +27,7 @@ def load_django() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "diceproject.settings"
     django.setup()
     pre_migrate.connect(_copy_before_migrating, sender=apps.get_app_config("campaigns"))
+    atexit.register(connections.close_all)  # SQLite merges its -wal file when the last connection closes
 
 
 def prepare() -> None:

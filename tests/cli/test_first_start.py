@@ -79,3 +79,16 @@ def test_only_postgresql_needs_its_client_library(install):
     assert "libpq" in refusal(done)
     with install.serve(DATABASE_URL="", **without_libpq) as served:
         assert httpx2.get(f"{served.url}/admin/login/").is_success
+
+
+def test_a_stopped_install_is_all_in_one_database_file(tmp_path):
+    """People copy and replace that file, which would lose rolls or damage it if a write-ahead log lay beside it."""
+    install = Install(tmp_path)
+    with install.serve() as served:
+        key = re.search(r"/mcp/(rb_\w+)", served.output)[1]
+        with httpx2.Client(base_url=served.url, headers={"Authorization": f"Bearer {key}"}) as rest:
+            assert rest.post("/v1/tools/dice_roll", json={"notation": "1d20"}).status_code == 200
+            assert rest.get("/v1/rolls").status_code == 200
+    assert [path.name for path in install.data_dir.glob("*.sqlite3*")] == ["rollbook.sqlite3"]
+    install.output("draw", "npc_full")
+    assert [path.name for path in install.data_dir.glob("*.sqlite3*")] == ["rollbook.sqlite3"]
