@@ -1,10 +1,13 @@
-"""The least and the greatest value of a tree. No two nodes share a die, so each is bounded apart from the others."""
+"""The least and the greatest value of a tree. No two nodes share a die, so each is bounded apart from the others.
+
+Where the exact ends would take long to find, the bounds are wider than they need be. They are never narrower.
+"""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from itertools import product
+from itertools import groupby, islice, product
 from math import gcd, inf
 from operator import add
 
@@ -34,6 +37,7 @@ Bounds = tuple[End, End]
 _ENDLESS = 10**60  # stands in for explosions without end
 _HUGE = _ENDLESS // MAX_TOTAL  # anything this large came from _ENDLESS
 _MAX_PAIRS = 5_000  # that are combined to list the values of one tree
+_MAX_POOLS = 400  # that are tried to find one extreme of exploding dice
 _WORK_OF_A_PAIR = 2
 _WORK_OF_A_POOL = 4
 
@@ -209,7 +213,19 @@ def _of_fixed_pool(dice: Dice) -> Bounds:
 
 def _extreme(dice: Dice, direction: int) -> End:
     """The greatest total of exploding dice if `direction` is 1, and the least if it is -1."""
-    return _infinite(direction * max(direction * _pool_total(dice, pool) for pool in _extreme_pools(dice, direction)))
+    pools = list(islice(_extreme_pools(dice, direction), _MAX_POOLS + 1))
+    budget.current().prepare(_WORK_OF_A_POOL * len(pools))
+    if len(pools) > _MAX_POOLS:
+        return _outer_limit(dice, direction)
+    return _infinite(direction * max(direction * _pool_total(dice, pool) for pool in pools))
+
+
+def _outer_limit(dice: Dice, direction: int) -> End:
+    """A count that is never passed, though it may not be reached. Only dice that are kept and counted need one."""
+    if direction < 0 and not dice.failure:
+        return 0
+    keeps_a_number = dice.keep and (dice.keep.highest or dice.keep.lowest)
+    return direction * (len(dice.window) if keeps_a_number else inf)
 
 
 def _extreme_pools(dice: Dice, direction: int) -> Iterator[list[tuple[int, int]]]:
@@ -233,6 +249,7 @@ def _extreme_pools(dice: Dice, direction: int) -> Iterator[list[tuple[int, int]]
 
     alone, openers = best(firsts, explodes=False), best(firsts, explodes=True)
     runners, closers = (best(faces, explodes=explodes, less=dice.penalty) for explodes in (True, False))
+    alone, openers, runners, closers = _without_likes(dice, alone, openers, runners, closers)
     yield from ([(value, dice.amount)] for value in alone)
     # The total changes course only where the edge of what is kept passes from one kind of die to the next.
     turns = [turn for edge in dice.keep or [] for turn in (edge, edge // 2, edge - edge // 2, dice.amount - edge)]
@@ -243,8 +260,16 @@ def _extreme_pools(dice: Dice, direction: int) -> Iterator[list[tuple[int, int]]
             yield [*pool, (runner, length)]
 
 
+def _without_likes(dice: Dice, *kinds: set[int]) -> list[set[int]]:
+    """Neighbouring values that score the same give the same totals, so the least of them stands for all."""
+    stand_ins: dict[int, int] = {}
+    for _, run in groupby(sorted(set().union(*kinds)), dice.score):
+        likes = list(run)
+        stand_ins |= dict.fromkeys(likes, likes[0])
+    return [{stand_ins[value] for value in kind} for kind in kinds]
+
+
 def _pool_total(dice: Dice, pool: list[tuple[int, int]]) -> int:
-    budget.current().prepare(_WORK_OF_A_POOL)
     size = sum(amount for _, amount in pool)
     window = dice.keep.window(size) if dice.keep else range(size)
     total = place = 0

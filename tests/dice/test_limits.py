@@ -64,6 +64,8 @@ BOUNDS = {
     "2d6!!max9": (2, 18),
     "3d10>6!f1": (-3, None),
     "3d30!dh2>3f1": (-3, None),
+    "6d10x>=5kl3>=7": (0, 0),
+    "4d6x=1x=4kh3>=4f1": (0, 3),
     "abs(2*1d6-7)": (1, 5),
     "12/(2*1d6-7)": (-12, 12),
     "abs(4*1d10000-9999)": (1, 30001),
@@ -103,6 +105,15 @@ def test_nested_counts_do_not_double_the_work_at_each_level():
     with Budget(20_000):
         roll = only_roll("{" * 20 + "d6" + ",1}cs=2" * 20)
     assert (roll.minimum, roll.maximum) == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"), [("30d20x=2x=14x=8dh7dl9=9f10f6f8", (None, None)), ("30d9x=4x=2x=8kh7=6f5f3f8", (-7, 7))]
+)
+def test_dice_that_explode_keep_and_count_are_bounded_with_little_work(text, expected):
+    with Budget(4_000):
+        roll = only_roll(text)
+    assert (roll.minimum, roll.maximum) == expected
 
 
 def test_changing_the_modifier_parses_a_long_roll_only_a_few_times():
