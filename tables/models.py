@@ -14,7 +14,7 @@ from tables.engine.links import Graph, Links, links_of, reaches
 from tables.engine.parts import Template
 from tables.engine.table import Table
 from tables.engine.template import TABLE_ID
-from tables.engine.textform import format_text, read_text
+from tables.engine.textform import format_text, parse_saved_text, read_text
 
 DECK = ""  # the name of the pool that a whole campaign shares for a table marked "no repeats"
 
@@ -126,13 +126,17 @@ class RandomTable(models.Model):
         return split_tags(self.tags)
 
     def as_table(self) -> Table:
-        return self.parsed()[0]
+        """Only for a table that has been saved, since it checks nothing."""
+        return self._with_details(parse_saved_text(self.text))
 
     def parsed(self) -> tuple[Table, list[tuple[Template, ...]]]:
         """The table and its rows' templates, from which it can be compiled."""
-        details = {name: getattr(self, name) for name in _PLAIN_FIELDS}
         table, templates = read_text(self.text, may_be_empty=True)
-        return replace(table, id=self.slug, tags=self.tag_list, **details), templates
+        return self._with_details(table), templates
+
+    def _with_details(self, table: Table) -> Table:
+        details = {name: getattr(self, name) for name in _PLAIN_FIELDS}
+        return replace(table, id=self.slug, tags=self.tag_list, **details)
 
     def compiled(self) -> Compiled:
         return Compiled(*self.parsed())

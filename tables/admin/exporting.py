@@ -22,15 +22,15 @@ class ExportAdmin(BaseTableAdmin):
 
     @admin.action(description="Export the selected tables")
     def export_tables(self, request: HttpRequest, tables: QuerySet[RandomTable]) -> HttpResponse:
-        return self._export_page(request, list(tables), with_used=True)
+        return self._export_page(request, list(tables.defer("text", "words")), with_used=True)
 
     def export_view(self, request: HttpRequest) -> HttpResponse:
         wanted, format_name = set(request.POST.get("ids", "").split()), request.POST.get("format", "json")
         with_used = "with_used" in request.POST
-        visible = self.get_queryset(request).defer(None).order_by("slug").iterator(200)
+        visible = self.get_queryset(request).defer("text", "words").order_by("slug").iterator()
         records = [record for record in visible if str(record.pk) in wanted]
         try:
-            export = exporting.export(records, format_name, with_used=with_used)
+            export = exporting.export([record.pk for record in records], format_name, with_used=with_used)
         except Refusal as refusal:
             messages.error(request, f"Nothing was exported. {refusal}")
             return redirect("admin:tables_randomtable_changelist")

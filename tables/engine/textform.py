@@ -55,13 +55,24 @@ class _Outline(NamedTuple):
     rows: list[tuple[int, str]]  # each with its line number
 
 
-def parse_text(text: str, *, may_be_empty: bool = False) -> Table:
-    """The rows, die and columns in `text`. Only a list whose rows were all removed may be empty."""
-    return read_text(text, may_be_empty=may_be_empty)[0]
+def parse_text(text: str) -> Table:
+    """The rows, die and columns in `text`."""
+    return read_text(text)[0]
+
+
+def parse_saved_text(text: str) -> Table:
+    """For a text that is known to be valid. Its entries are not parsed, which is most of the work."""
+    outline = _outline(text)
+    columns = _read_cells(outline.header[1]) if outline.header else ()
+    rows = tuple(_read_row(line, outline.dice) for _, line in outline.rows)
+    return Table(rows=rows, dice=outline.dice, columns=columns)
 
 
 def read_text(text: str, *, may_be_empty: bool = False) -> tuple[Table, list[tuple[Template, ...]]]:
-    """Also gives each row's parsed cells, so that the table can be compiled without parsing it again."""
+    """Also gives each row's parsed cells, so that the table can be compiled without parsing it again.
+
+    Only a list whose rows were all removed may be empty.
+    """
     outline = _outline(text)
     _refuse_paste(outline)
     if outline.rows or outline.dice or not may_be_empty:

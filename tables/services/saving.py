@@ -163,7 +163,7 @@ def _save(caller: Caller, record: RandomTable, args: TableChanges, based_on: int
     record.title, record.genre = record.title or title_from(record.slug), record.genre.strip().lower()
     try:
         if args.changes_rows:
-            _change_rows(record, args.add or [], args.remove or [])
+            _change_rows(record, args)
         table = record.compiled()
         if not (table.table.rows or args.changes_rows or args.text is None):
             parse_text(record.text)  # refuses a text with no rows, so that only `remove` empties a table
@@ -186,10 +186,12 @@ def _save(caller: Caller, record: RandomTable, args: TableChanges, based_on: int
     )
 
 
-def _change_rows(record: RandomTable, add: list[str], remove: list[str]) -> None:
+def _change_rows(record: RandomTable, args: TableChanges) -> None:
+    add, remove = args.add or [], args.remove or []
     if len(add) + len(remove) > MAX_CUSTOM_ENTRIES:
         raise OverLimit(f"One call may add and remove {MAX_CUSTOM_ENTRIES:,} rows.", "Send the whole table as text.")
-    record.text = format_text(lists.changed(record.as_table(), add=add, remove=remove))
+    table = record.as_table() if args.text is None else record.compiled().table
+    record.text = format_text(lists.changed(table, add=add, remove=remove))
 
 
 def _valid_id(sent: str) -> str:

@@ -1,6 +1,7 @@
 """Importing and exporting tables."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import BaseModel, Field
@@ -12,11 +13,11 @@ from rolls.core.text import choices_hint, shorten
 from rolls.operations.arguments import Arguments, ListFromText, Text
 from rolls.operations.operation import Answer, Effect, operation
 from tables import formats
+from tables.engine.table import Row, Table
 from tables.engine.template import references
 from tables.models import RandomTable
-from tables.services.listing import as_entry
 from tables.storage import exporting
-from tables.storage.finder import TableFinder
+from tables.storage.finder import unknown_table
 from tables.storage.importing import Existing, ImportPlan, Planned, Progress
 
 # Reading a large file takes seconds and much memory.
@@ -39,7 +40,8 @@ class ImportArguments(Arguments):
     links: bool = Field(True, description="Turn [[Cargo]] and 'Roll on the Cargo table' into references")
 
 
-class ImportedEntry(BaseModel):
+@dataclass(slots=True)  # a model takes several times the memory, and an import may have 300,000 entries
+class ImportedEntry:
     text: str
     weight: int | float
     range: tuple[int | None, int | None] | None
@@ -114,16 +116,20 @@ def choose(reading: formats.Reading, ids: Collection[str]) -> formats.Reading:
 
 def _imported(planned: Planned) -> ImportedTable:
     table = planned.table
-    entries = (as_entry(table, row) for row in table.rows)
     return ImportedTable(
         id=table.id,
         title=table.title,
         dice=table.dice,
         page=planned.page,
-        entries=[ImportedEntry(**vars(entry) | {"columns": entry.columns or {}}) for entry in entries],
+        entries=[_imported_entry(table, row) for row in table.rows],
         problems=planned.problems,
         exists=planned.exists,
     )
+
+
+def _imported_entry(table: Table, row: Row) -> ImportedEntry:
+    columns = dict(zip(table.columns, row.cells, strict=True)) if table.columns else {}
+    return ImportedEntry(table.row_text(row), row.weight, row.range, columns)
 
 
 class ExportArguments(Arguments):
@@ -142,10 +148,11 @@ class Download(BaseModel):
 @operation(Power.RUN_GAME, queue=TRANSFER_QUEUE)
 def export_tables(caller: Caller, args: ExportArguments) -> Download:
     """Export tables as a file. The Rollbook-Notes header says what the format could not hold."""
-    if ids := dict.fromkeys(args.tables.replace(",", " ").split()):
-        finder = TableFinder.of(caller)
-        keys = dict.fromkeys(finder.find(table_id).pk for table_id in ids)
-        records = list(map(RandomTable.objects.in_bulk(keys).__getitem__, keys))
-    elif not (records := list(RandomTable.objects.of_campaign(caller.campaign_id))):
+    if slugs := dict.fromkeys(args.tables.lower().replace(",", " ").split()):
+        visible = dict(RandomTable.objects.seen_by(caller).values_list("slug", "pk"))
+        if unknown := [slug for slug in slugs if slug not in visible]:
+            raise unknown_table(caller, unknown[0])
+        ids = [visible[slug] for slug in slugs]
+    elif not (ids := list(RandomTable.objects.of_campaign(caller.campaign_id).values_list("pk", flat=True))):
         raise Refusal("This campaign has no tables of its own.", "Name the built-in ones that you want.")
-    return Download(**vars(exporting.export(records, args.format.lower(), with_used=args.with_used)))
+    return Download(**vars(exporting.export(ids, args.format.lower(), with_used=args.with_used)))

@@ -1,6 +1,6 @@
 """Gathers stored tables for an export, with the tables that they use and with ids that stay apart."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rolls.core.text import shorten
@@ -13,62 +13,72 @@ from tables.formats.writers.registry import export_format
 from tables.models import RandomTable
 
 
-def export(records: Iterable[RandomTable], format_name: str, *, with_used: bool) -> formats.Export:
+def export(ids: Sequence[int], format_name: str, *, with_used: bool) -> formats.Export:
     """Another Rollbook has the built-in tables, so only a format for another program takes those along."""
-    chosen = list(records)
+    chosen = _with_text(ids)
     used = used_by(chosen)
     if not export_format(format_name).is_foreign:
         used = [record for record in used if record.campaign_id]
     notes = []
     if with_used:
-        chosen += used
+        chosen += _with_text([record.pk for record in used])
     elif used:
         names = shorten(", ".join(record.slug for record in used), 300)
         notes.append(
             f"These tables use others that are not in the export: {names}. To add them, export with used tables."
         )
-    return formats.export(_told_apart(chosen, notes), format_name, notes)
+    tables = _ToldApart(chosen)
+    return formats.export(tables, format_name, notes + tables.notes)
 
 
-def used_by(records: list[RandomTable]) -> list[RandomTable]:
-    """The other tables that these may draw from, at any depth."""
-    found: set[int] = set()
+def _with_text(ids: Sequence[int]) -> list[RandomTable]:
+    records = RandomTable.objects.defer("words").in_bulk(ids)
+    return [records[pk] for pk in ids if pk in records]
+
+
+def used_by(records: Sequence[RandomTable]) -> list[RandomTable]:
+    """The other tables that these may draw from, at any depth, without their texts."""
+    found: set[RandomTable] = set()
     for campaign_id in {record.campaign_id for record in records}:
-        in_reach = [
-            RandomTable.objects.builtin(),
-            *([RandomTable.objects.of_campaign(campaign_id)] if campaign_id else []),
-        ]
-        unvisited = {record.slug: record for tables in in_reach for record in tables.without_text()}
+        unvisited = {record.slug: record for record in RandomTable.objects.builtin().without_text()}
+        if campaign_id:
+            unvisited |= {record.slug: record for record in RandomTable.objects.of_campaign(campaign_id).without_text()}
         graph = Graph({slug: record.links for slug, record in unvisited.items()})
         waiting = [record for record in records if record.campaign_id == campaign_id]
         while waiting:
             for slug in graph.targets(waiting.pop().links):
                 if record := unvisited.pop(slug, None):
-                    found.add(record.pk)
+                    found.add(record)
                     waiting.append(record)
-    others = found - {record.pk for record in records}
-    return sorted(RandomTable.objects.in_bulk(others).values(), key=lambda record: (record.slug, record.pk))
+    return sorted(found.difference(records), key=lambda record: (record.slug, record.pk))
 
 
-def _told_apart(records: list[RandomTable], notes: list[str]) -> list[Table]:
-    """Where tables share an id, all but the first get a new one, and their own campaign's references follow."""
-    ids, owners = Ids(), {record.slug: record for record in reversed(records)}
-    for slug in owners:
-        ids.take(slug)
-    renamed = {
-        (record.campaign_id, record.slug): ids.take(record.slug) for record in records if owners[record.slug] != record
-    }
-    notes += [f"Two tables have the id {slug}: one is now {new}." for (_, slug), new in renamed.items()]
-    present = {(record.campaign_id, record.slug) for record in records}
-    tables = []
-    for record in records:
+class _ToldApart:
+    """Parses each table only when it is reached.
+
+    Where tables share an id, all but the first get a new one, and their own campaign's references follow.
+    """
+
+    def __init__(self, records: Sequence[RandomTable]) -> None:
+        self._records = records
+        self._present = {(record.campaign_id, record.slug) for record in records}
+        ids, owners = Ids(), {record.slug: record for record in reversed(records)}
+        for slug in owners:
+            ids.take(slug)
+        namesakes = [record for record in records if owners[record.slug] != record]
+        self._new_ids = {(record.campaign_id, record.slug): ids.take(record.slug) for record in namesakes}
+        self.notes = [f"Two tables have the id {slug}: one is now {new}." for (_, slug), new in self._new_ids.items()]
+
+    def __iter__(self) -> Iterator[Table]:
+        return map(self._table, self._records)
+
+    def _table(self, record: RandomTable) -> Table:
         table = record.as_table()
-        for slug in record.refers_to.split() if renamed else ():
-            meant = (record.campaign_id, slug) if (record.campaign_id, slug) in present else (None, slug)
-            if meant in renamed:
-                table = _with_reference_renamed(table, slug, renamed[meant])
-        tables.append(replace(table, id=renamed.get((record.campaign_id, record.slug), record.slug)))
-    return tables
+        for slug in record.links.ids:
+            owner = record.campaign_id if (record.campaign_id, slug) in self._present else None
+            if new_id := self._new_ids.get((owner, slug)):
+                table = _with_reference_renamed(table, slug, new_id)
+        return replace(table, id=self._new_ids.get((record.campaign_id, record.slug), record.slug))
 
 
 def _with_reference_renamed(table: Table, old: str, new: str) -> Table:

@@ -81,6 +81,7 @@ def test_a_table_keeps_its_columns(gm):
         ({"add": ["x"] * 1_001}, "1,000"),
         ({"text": "A | B"}, "no entries"),
         ({"text": ""}, "no entries"),
+        ({"text": "- Wolves\n- Bats", "add": ["Rats"]}, "bulleted list"),
     ],
 )
 def test_a_bad_change_changes_nothing(gm, change, told):

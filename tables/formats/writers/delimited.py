@@ -2,16 +2,17 @@
 
 import csv
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from tables.engine.table import Table
 from tables.formats.delimited import is_formula
 from tables.formats.source import one_line
 from tables.formats.writers.grid import write_grid, write_heading
+from tables.formats.writers.pieces import File
 
 
-def write_each(tables: Sequence[Table], notes: list[str]) -> Iterator[str]:
-    return map(_write_table, tables)
+def write_each(tables: Iterable[Table], notes: list[str]) -> Iterator[File]:
+    return ((table.id, [_write_table(table)]) for table in tables)
 
 
 def _write_table(table: Table) -> str:

@@ -5,7 +5,7 @@ import html
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 from typing import Any
 
@@ -16,6 +16,7 @@ from tables.formats.ranges import extent
 from tables.formats.rollbook_json import Details
 from tables.formats.writers.dialects import Foundry
 from tables.formats.writers.foreign import closed_ranges, translate, whole_chances, whole_rows
+from tables.formats.writers.pieces import File
 
 _STATS = {"coreVersion": "12.331", "systemId": None, "systemVersion": None}
 _BREAKS_A_LINK = re.compile(r"[\[\]{}#]")
@@ -24,19 +25,22 @@ _LIKE_AN_ID = re.compile("[A-Za-z0-9]{16}")
 Span = tuple[int, int]
 
 
-def write_each(tables: Sequence[Table], notes: list[str]) -> Iterator[str]:
+def write_each(tables: Iterable[Table], notes: list[str]) -> Iterator[File]:
     names = _names(tables)
-    return (_write_table(table, names, notes) for table in tables)
+    return ((table.id, _write_table(table, names, notes)) for table in tables)
 
 
-def _names(tables: Sequence[Table]) -> dict[str, str]:
+def _names(tables: Iterable[Table]) -> dict[str, str]:
     """Import Data gives a table a new `_id`, so links go by name. A name that a link cannot use gives way to the id."""
-    uses = Counter(table.title for table in tables)
-    linked = {table_id for table in tables for table_id in references(table)}
-    names = {}
+    titles, linked = dict[str, str](), set[str]()
     for table in tables:
-        keeps_its_title = table.title and (table.id not in linked or _can_be_linked(table.title, uses))
-        names[table.id] = table.title if keeps_its_title else table.id
+        titles[table.id] = table.title
+        linked |= references(table)
+    uses = Counter(titles.values())
+    names = {}
+    for table_id, title in titles.items():
+        keeps_its_title = title and (table_id not in linked or _can_be_linked(title, uses))
+        names[table_id] = title if keeps_its_title else table_id
     return names
 
 
@@ -44,7 +48,7 @@ def _can_be_linked(title: str, uses: Counter[str]) -> bool:
     return uses[title] == 1 and not _BREAKS_A_LINK.search(title) and not _LIKE_AN_ID.fullmatch(title)
 
 
-def _write_table(table: Table, names: Mapping[str, str], notes: list[str]) -> str:
+def _write_table(table: Table, names: Mapping[str, str], notes: list[str]) -> Iterator[str]:
     def link(table_id: str) -> str:
         notes.append(f"{table.id}: a reference is a link in Foundry, which you follow to roll that table.")
         return f"@RollTable[{names.get(table_id, table_id)}]{{{table_id}}}"
@@ -68,7 +72,8 @@ def _write_table(table: Table, names: Mapping[str, str], notes: list[str]) -> st
         ],
         "flags": {"rollbook": {name: getattr(table, name) for name in Details.model_fields}},
     }
-    return json.dumps(document, ensure_ascii=False, indent=1) + "\n"
+    yield from json.JSONEncoder(ensure_ascii=False, indent=1).iterencode(document)
+    yield "\n"
 
 
 def _foundry_id(key: str) -> str:

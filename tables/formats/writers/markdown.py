@@ -1,7 +1,7 @@
 """Markdown that Obsidian's Dice Roller can roll on."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 
 from tables.engine.table import Table
 from tables.formats.entries import PLACEHOLDER
@@ -10,12 +10,13 @@ from tables.formats.source import one_line
 from tables.formats.writers.dialects import Obsidian
 from tables.formats.writers.foreign import closed_ranges
 from tables.formats.writers.grid import write_grid, write_heading
+from tables.formats.writers.pieces import separated
 
 _SPECIAL = re.compile(rf"{PLACEHOLDER.pattern}|(?<=[^\W_])_(?=[^\W_])|([\\`*_\[\]<&~])")
 
 
-def write(tables: Sequence[Table], notes: list[str]) -> str:
-    return "\n".join(_write_table(table, notes) for table in tables)
+def write(tables: Iterable[Table], notes: list[str]) -> Iterator[str]:
+    return separated("\n", (_write_table(table, notes) for table in tables))
 
 
 def _write_table(table: Table, notes: list[str]) -> str:

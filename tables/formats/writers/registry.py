@@ -1,10 +1,10 @@
 """Every format that is written.
 
-A module here is imported on first use. It has `write(tables, notes)`, which gives the text of one file, or else
-`write_each(tables, notes)`, which gives one for each table.
+A module here is imported on first use. It has `write(tables, notes)`, which gives the pieces of one file, or else
+`write_each(tables, notes)`, which gives a file for each table. Each pass through `tables` may parse them anew.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from typing import cast
@@ -13,6 +13,7 @@ from rolls.core.errors import Refusal
 from rolls.core.text import choices_hint, shorten
 from tables.engine.table import Table
 from tables.formats.results import DETAILS
+from tables.formats.writers.pieces import File
 
 
 @dataclass(frozen=True)
@@ -26,11 +27,11 @@ class ExportFormat:
     exact: bool = False  # it keeps every character of an entry
     is_foreign: bool = False  # it is another program's, which has no built-in tables
 
-    def write_each(self, tables: Sequence[Table], notes: list[str]) -> Iterator[str]:
-        return cast(Iterator[str], import_module(f"{__package__}.{self.module}").write_each(tables, notes))
+    def write_each(self, tables: Iterable[Table], notes: list[str]) -> Iterator[File]:
+        return cast(Iterator[File], import_module(f"{__package__}.{self.module}").write_each(tables, notes))
 
-    def write(self, tables: Sequence[Table], notes: list[str]) -> str:
-        return cast(str, import_module(f"{__package__}.{self.module}").write(tables, notes))
+    def write(self, tables: Iterable[Table], notes: list[str]) -> Iterator[str]:
+        return cast(Iterator[str], import_module(f"{__package__}.{self.module}").write(tables, notes))
 
 
 EXPORT_FORMATS = {

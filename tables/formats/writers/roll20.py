@@ -1,20 +1,21 @@
 """The chat commands of Roll20's TableExport script."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 
 from tables.engine.table import Table
 from tables.engine.wheel import whole_weights
 from tables.formats.roll20 import ESCAPES
 from tables.formats.writers.dialects import Roll20
 from tables.formats.writers.foreign import translate, whole_chances, whole_rows
+from tables.formats.writers.pieces import separated
 
 _SCRIPT_ESCAPES = re.compile(r"\[|\]|--")
 _CHAT_COMMAND = re.compile(r"[@%?&](?=\{)")  # The chat would expand these before the script saw them.
 
 
-def write(tables: Sequence[Table], notes: list[str]) -> str:
-    return "\n".join(_write_table(table, notes) for table in tables)
+def write(tables: Iterable[Table], notes: list[str]) -> Iterator[str]:
+    return separated("\n", (_write_table(table, notes) for table in tables))
 
 
 def _write_table(table: Table, notes: list[str]) -> str:

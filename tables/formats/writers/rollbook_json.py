@@ -1,15 +1,17 @@
 """Rollbook's own JSON, which holds everything."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 
 from tables.engine.table import Table
 from tables.formats.rollbook_json import FORMAT, VERSION, WrittenTable
+from tables.formats.writers.pieces import separated
 
 
-def write(tables: Sequence[Table], notes: list[str]) -> str:
-    written = ",\n".join(map(_write_table, tables))
-    return f'{{"format": "{FORMAT}", "version": {VERSION}, "tables": [\n{written}\n]}}\n'
+def write(tables: Iterable[Table], notes: list[str]) -> Iterator[str]:
+    yield f'{{"format": "{FORMAT}", "version": {VERSION}, "tables": [\n'
+    yield from separated(",\n", map(_write_table, tables))
+    yield "\n]}\n"
 
 
 def _write_table(table: Table) -> str:
