@@ -1,13 +1,16 @@
 """What differs between two versions of a table."""
 
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from difflib import SequenceMatcher
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from tables.models import EDITED_FIELDS, RandomTable
 
 _CONTEXT = 2
 _SHOWN_LINES = 600
+_NEARBY_COPIES = 20  # a repeated line is compared with this many copies on each side
 
 
 class Line(NamedTuple):
@@ -48,13 +51,34 @@ def _lines(old: Sequence[str], new: Sequence[str]) -> Iterator[Line]:
         old_done, new_done = old_at + 1, new_at + 1
 
 
-def _matches(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """difflib sees only the lines that both have: with changes all through a long table it is quadratic."""
-    shared = set(old) & set(new)
-    in_old, in_new = ([at for at, line in enumerate(lines) if line in shared] for lines in (old, new))
-    matcher = SequenceMatcher(None, [old[at] for at in in_old], [new[at] for at in in_new])
-    for old_start, new_start, size in matcher.get_matching_blocks():
-        yield from ((in_old[old_start + step], in_new[new_start + step]) for step in range(size))
+class _Match(NamedTuple):
+    old_at: int
+    new_at: int
+    before: "_Match | None"
+
+
+def _matches(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+    """The longest run of lines that both have in the same order, by Hunt and Szymanski's method.
+
+    difflib takes quadratic time once the rows of a long table have been moved about.
+    """
+    places = defaultdict(list)
+    for new_at, line in enumerate(new):
+        places[line].append(new_at)
+    copies_seen = Counter[str]()
+    ends: list[_Match] = []  # for each length, the run of that length that ends soonest in `new`
+    for old_at, line in enumerate(old):
+        copy = copies_seen[line]
+        copies_seen[line] += 1
+        for new_at in reversed(places[line][max(0, copy - _NEARBY_COPIES) : copy + _NEARBY_COPIES + 1]):
+            length = bisect_left(ends, new_at, key=attrgetter("new_at"))
+            if length == len(ends) or new_at < ends[length].new_at:
+                ends[length : length + 1] = [_Match(old_at, new_at, ends[length - 1] if length else None)]
+    pairs, match = [], ends[-1] if ends else None
+    while match:
+        pairs.append((match.old_at, match.new_at))
+        match = match.before
+    return pairs[::-1]
 
 
 def _near_changes(lines: list[Line]) -> Iterator[Line]:

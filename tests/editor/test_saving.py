@@ -163,3 +163,19 @@ def test_a_deleted_table_whose_id_was_taken_comes_back_under_another(admin, gm, 
     assert "already has a table" in admin.act("bring_back", old, url=f"{admin.get().url}?deleted=yes").said
     admin.submit(admin.open(old), slug="old_road")
     assert (rows(gm, "road"), rows(gm, "old_road")) == ({"New"}, {"Old"})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changed"),
+    [
+        ("abcdef", "bcdefa", 2),
+        ("axbxcx", "abxcxx", 2),
+        ("x" * 100 + "a" + "x" * 100, "x" * 99 + "a" + "x" * 100, 1),
+        ([f"Row {n}" for n in range(10_000)], [f"Row {n ^ 1}" for n in range(10_000)], 10_000),
+    ],
+    ids=["moved", "repeated", "often repeated", "every pair swapped"],
+)
+def test_a_diff_shows_the_fewest_changes(make, old, new, changed):
+    values = make("road").edited_values()
+    diff = compare(values | {"text": "\n".join(old)}, values | {"text": "\n".join(new)})
+    assert sum(line.kind in ("added", "removed") for line in diff.lines) + diff.more == changed
