@@ -106,7 +106,9 @@ class ActionsAdmin(BaseTableAdmin):
     def _delete(self, request: HttpRequest, records: Sequence[RandomTable]) -> HttpResponse | None:
         """Returns a page that asks for confirmation, or None once the tables are deleted."""
         first = records[0]
-        what = f"{len(records):,} tables" if records[1:] else f"“{first.title}” ({first.slug}) from {first.campaign}"
+        what = f"“{first.title}” ({first.slug}) from {first.campaign}"
+        if len(records) > 1:
+            what = f"{len(records):,} tables"
         if not request.POST.get("post"):
             return self.question(request, "delete", f"Delete {what}?", doomed=_with_users(records))
         editing.delete(records)
@@ -141,8 +143,13 @@ def _with_users(records: Sequence[RandomTable]) -> list[tuple[RandomTable, list[
     deleting, users = set(records), defaultdict(list)
     neighbours = RandomTable.objects.in_use().filter(campaign__in={record.campaign_id for record in records})
     for user in neighbours.exclude(refers_to="", computing__isnull=True).without_text():
+        if user in deleting:
+            continue
         links = user.links
-        computed = (it.slug for it in records if links.patterns and reaches(links.patterns, it.slug))
-        for slug in () if user in deleting else {*links.ids, *computed}:
+        slugs = set(links.ids)
+        if links.patterns:
+            slugs.update(record.slug for record in records if reaches(links.patterns, record.slug))
+        for slug in slugs:
             users[user.campaign_id, slug].append(user)
-    return sorted(((record, users[record.campaign_id, record.slug]) for record in records), key=lambda it: not it[1])
+    pairs = [(record, users[record.campaign_id, record.slug]) for record in records]
+    return sorted(pairs, key=lambda pair: not pair[1])

@@ -1,6 +1,6 @@
 """What the table admin's pages share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.contrib import messages
@@ -39,9 +39,8 @@ def caller_in(request: HttpRequest, campaign: Campaign) -> Caller:
     return callers.for_user(request.user, campaign.slug)
 
 
-def report_save(request: HttpRequest, message: str, problems: Iterable[Problem]) -> None:
-    count = len(list(problems))
-    if count:
+def report_save(request: HttpRequest, message: str, problems: Sequence[Problem]) -> None:
+    if count := len(problems):
         messages.warning(request, f"{message} The preview marks {count} problem{pluralize(count)}.")
     else:
         messages.success(request, message)

@@ -61,7 +61,9 @@ class TagFilter(admin.SimpleListFilter):
             uses.update(dict.fromkeys(names, own_tables))
             if self._wanted() in names:
                 self._matching.append(tags)
-        shown = {tag for tag, _ in uses.most_common(_TAGS_SHOWN)} | {self._wanted()} - {""}
+        shown = {tag for tag, _ in uses.most_common(_TAGS_SHOWN)}
+        if self._wanted():
+            shown.add(self._wanted())
         return [(tag, tag) for tag in sorted(shown)]
 
     def queryset(self, request: HttpRequest, queryset: Any) -> Any:
@@ -111,8 +113,14 @@ class TableAdmin(ImportAdmin, ExportAdmin, EditorAdmin, VersionsAdmin, ActionsAd
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     actions = (
-        *("roll", "roll_secretly", "duplicate", "copy_builtin"),
-        *("export_tables", "reshuffle", "delete_selected", "bring_back"),
+        "roll",
+        "roll_secretly",
+        "duplicate",
+        "copy_builtin",
+        "export_tables",
+        "reshuffle",
+        "delete_selected",
+        "bring_back",
     )
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
@@ -139,7 +147,7 @@ class TableAdmin(ImportAdmin, ExportAdmin, EditorAdmin, VersionsAdmin, ActionsAd
 
     @admin.display(description="Rows", ordering="entry_count")
     def size(self, record: RandomTable) -> str:
-        rows = f"{record.entry_count:,}{f' on {record.dice}' if record.dice else ''}"
+        rows = f"{record.entry_count:,} on {record.dice}" if record.dice else f"{record.entry_count:,}"
         return format_html("{}{}", rows, _cards_left(record) if record.no_repeats else "")
 
     @admin.display(description="Genre and tags")

@@ -62,14 +62,22 @@ class PoolAdmin(ScopedAdmin[Pool]):
         pool = context["original"]
         remaining = pools.left_in(pool)
         table, row_of_key = remaining.table.table, remaining.table.row_of_key
+
+        def text_of(row: int) -> str:
+            return table.row_text(table.rows[row])
+
         keys = [key for key in pool.drawn.order_by("-pk").values_list("key", flat=True) if key in row_of_key]
         page = Paginator(keys, _ROWS_PER_PAGE).get_page(request.GET.get("page"))
-        drawn = [
-            (key, table.row_text(table.rows[row_of_key[key]]), row_of_key[key] in remaining.secret) for key in page
-        ]
-        context |= {"title": str(pool), "subtitle": None, "page": page, "drawn": drawn, "left": len(remaining)}
         left_page = Paginator(remaining.rows(), _ROWS_PER_PAGE).get_page(request.GET.get("left_page"))
-        context |= {"left_page": left_page, "left_rows": [table.row_text(table.rows[row]) for row in left_page]}
+        context |= {
+            "title": str(pool),
+            "subtitle": None,
+            "page": page,
+            "drawn": [(key, text_of(row_of_key[key]), row_of_key[key] in remaining.secret) for key in page],
+            "left": len(remaining),
+            "left_page": left_page,
+            "left_rows": [text_of(row) for row in left_page],
+        }
         context["show_save"] = context["show_save_and_continue"] = pool.name != DECK  # a deck has no name to change
         return super().render_change_form(request, context, *args, **kwargs)
 

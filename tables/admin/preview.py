@@ -91,7 +91,8 @@ def preview(typed: EditorText, caller: Caller) -> dict[str, Any]:
         return found | {"offer": _offer(typed, caller)} if is_paste else found
     table, lines = compiled.table, row_lines(typed.text)
     findings = [_finding(problem, lines) for problem in editing.problems_of(compiled, caller.campaign_id)]
-    start = bisect_left(lines, typed.line or 0, hi=len(lines) - 1) // ROWS_SHOWN * ROWS_SHOWN
+    row_at_cursor = bisect_left(lines, typed.line or 0, hi=len(lines) - 1)
+    start = row_at_cursor - row_at_cursor % ROWS_SHOWN
     rows = _render("rows", **_rows(table, lines, start, findings))
     is_paste = typed.convert or (typed.just_pasted and _has_die_or_columns_as_a_paste(table, typed.text))
     return _findings(findings, table=table) | {
@@ -140,7 +141,8 @@ def _findings(findings: list[Finding], **context: Any) -> dict[str, Any]:
 
 def _rows(table: Table, lines: Sequence[int], start: int, findings: Sequence[Finding]) -> dict[str, Any]:
     chances = row_chances(table)
-    likeliest, end = max(chances) or 1, min(start + ROWS_SHOWN, len(lines))
+    likeliest = max(chances) or 1
+    end = min(start + ROWS_SHOWN, len(lines))
     rows = [
         ShownRow(
             number=at + 1,
@@ -153,7 +155,8 @@ def _rows(table: Table, lines: Sequence[int], start: int, findings: Sequence[Fin
         )
         for at in range(start, end)
     ]
-    earlier, later = lines[start - 1] if start else None, lines[end] if end < len(lines) else None
+    earlier = lines[start - 1] if start else None
+    later = lines[end] if end < len(lines) else None
     return {"table": table, "rows": rows, "earlier": earlier, "later": later}
 
 

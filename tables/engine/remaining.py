@@ -15,8 +15,7 @@ class Exhausted(Conflict):
 
     def __init__(self, table: str, left: int, detail: str = "") -> None:
         message = f"{table} has {left:,} {'entry' if left == 1 else 'entries'} left{detail}, so nothing was drawn."
-        hint = "Ask for fewer, or call" if left else "Call"
-        super().__init__(message, f"{hint} reshuffle_table to put the drawn entries back.")
+        super().__init__(message)  # `Drawing` adds the hint, which depends on who is asking
         self.table_name = table
         self.left = left
 

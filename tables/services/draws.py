@@ -44,9 +44,10 @@ class Drawn(Receipt):
     meta: Meta
 
     def as_text(self) -> str:
-        numbered = len(self.entries) > 1
-        lines = (f"{f'{at}.' if numbered else '🎲'} {_entry_text(entry)}" for at, entry in enumerate(self.entries, 1))
-        heading = f"You rolled on {self.source()}{f' for {self.label}' if self.label else ''}:"
+        texts = [_entry_text(entry) for entry in self.entries]
+        lines = [f"🎲 {texts[0]}"] if len(texts) == 1 else [f"{at}. {text}" for at, text in enumerate(texts, 1)]
+        purpose = f" for {self.label}" if self.label else ""
+        heading = f"You rolled on {self.source()}{purpose}:"
         return "\n".join([heading, *lines, *self.remarks(), super().as_text()])
 
     def source(self) -> str:
@@ -110,14 +111,14 @@ class TableDrawn(Drawn):
         return f"{self.title} ({self.table})"
 
     def remarks(self) -> list[str]:
-        left = ["The total was entered by hand."] if self.by_hand else []
+        said = ["The total was entered by hand."] if self.by_hand else []
         if self.remaining is not None:
-            left.append(f"{self.remaining} left.")
+            said.append(f"{self.remaining} left.")
         if self.session_supported is False:
-            left.append("A session does not cover a table of one row, so a result may come up again.")
+            said.append("A session does not cover a table of one row, so a result may come up again.")
         elif self.session_id:
-            left.append(f"{'Opened' if self.session_opened else 'Continued'} session_id {self.session_id!r}.")
-        return [" ".join(left)] if left else []
+            said.append(f"{'Opened' if self.session_opened else 'Continued'} session_id {self.session_id!r}.")
+        return [" ".join(said)] if said else []
 
 
 @operation(Power.ROLL, Effect.LOGS)

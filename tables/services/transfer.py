@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from rolls import database
 from rolls.campaigns.access import Caller, Power
 from rolls.core.errors import Refusal
+from rolls.core.limits import MAX_LABEL_LENGTH
 from rolls.core.text import choices_hint, shorten
 from rolls.operations.arguments import Arguments, ListFromText, Text
 from rolls.operations.operation import Answer, Effect, operation
@@ -77,7 +78,7 @@ def run_import(
         reading = choose(reading, ids)
     plan = ImportPlan(caller.campaign_id, reading.tables, args.existing, on_table)
     if not args.dry_run:
-        plan.apply(by=f"{caller.name} (import)"[-200:])
+        plan.apply(by=f"{caller.name} (import)"[-MAX_LABEL_LENGTH:])
     return Imported(tables=[_imported(planned) for planned in plan.tables], notes=reading.notes)
 
 

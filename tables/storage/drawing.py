@@ -152,7 +152,7 @@ class Drawing:
             way = "call reshuffle_table" + (f" with session_id {self.session_id!r}" if in_session else "")
         else:
             way = "use a new session_id" if in_session or self._caller.is_guest else "ask the GM to reshuffle it"
-        return f"{'Draw fewer, or, to' if exhausted.left else 'To'} start again, {way}."
+        return f"Draw fewer, or, to start again, {way}." if exhausted.left else f"To start again, {way}."
 
     def _for_the_caller(self, refusal: Refusal, stream: Stream) -> Refusal:
         """Players are not told a reason that could describe a private table, or a card that was drawn in secret."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from itertools import count
 
 from django.db.models.functions import Length
 from django.utils import timezone
@@ -143,7 +142,11 @@ def free_id(campaign_id: int, wanted: str) -> str:
     stem = wanted[: MAX_ID_LENGTH - 6]
     tables = RandomTable.objects.filter(slug__startswith=stem)
     taken = set((tables.of_campaign(campaign_id) | tables.builtin()).values_list("slug", flat=True))
-    return next(slug for slug in (f"{stem}_{n}" if n > 1 else stem for n in count(1)) if slug not in taken)
+    slug, number = stem, 1
+    while slug in taken:
+        number += 1
+        slug = f"{stem}_{number}"
+    return slug
 
 
 def users_of(record: RandomTable) -> list[RandomTable]:

@@ -65,7 +65,8 @@ class OpenPools:
         if not self._open:
             return
         self._is_saved = True
-        stamp, secret_roll = new_token(), roll_number if self._is_secret else None
+        stamp = new_token()
+        secret_roll = roll_number if self._is_secret else None
         if stored := [pool.pk for pool in self._open.values() if pool.pk]:
             Pool.objects.filter(pk__in=stored).update(stamp=stamp, used_at=timezone.now())
         new_ids = self._create_missing(stamp)

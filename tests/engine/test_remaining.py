@@ -19,7 +19,7 @@ def test_a_pool_gives_every_row_once_and_then_says_what_is_left(library, text):
     first = tables.texts(count=50, pool=pool)
     drawn = pool.pop_taken()
     assert (len(pool), len(drawn), pool.pop_taken()) == (4, 50, [])
-    with pytest.raises(Exhausted, match=r"4 entries left.*reshuffle_table"):
+    with pytest.raises(Exhausted, match="4 entries left"):
         tables.draw(count=5, pool=Remaining(table, drawn))
     assert sorted(first + tables.texts(count=4, pool=pool)) == sorted(CARDS)
     with pytest.raises(Exhausted, match="0 entries left"):
