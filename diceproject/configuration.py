@@ -152,8 +152,9 @@ def database(workers: int) -> dict[str, Any]:
             "connect_timeout": LOCK_WAIT_SECONDS,
             "tcp_user_timeout": 15_000,  # milliseconds; a server that vanishes closes no connection
             "keepalives_idle": 10,
-            "prepare_threshold": 2,  # it applies only to `prepared_cursor`
-            "options": f"-c lock_timeout={LOCK_WAIT_SECONDS}s",
+            # This and the plan_cache_mode apply to `prepared_cursor`, and not to Django's own queries.
+            "prepare_threshold": 2,
+            "options": f"-c lock_timeout={LOCK_WAIT_SECONDS}s -c plan_cache_mode=force_generic_plan",
         }
         # Giving up early keeps the pool's pauses short: the next caller makes it try again.
         pool = {"min_size": 1, "max_size": pool_size(workers), "timeout": LOCK_WAIT_SECONDS, "reconnect_timeout": 1}

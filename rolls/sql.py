@@ -8,23 +8,13 @@ from django.db.backends.utils import CursorWrapper
 
 K = TypeVar("K", bound=NamedTuple)
 
+_POSTGRESQL_TYPES = {int: "bigint", str: "text", bool: "boolean"}
+
 
 def prepared_cursor() -> CursorWrapper:
     """A cursor for statements that are made again and again, word for word. The database plans each only once."""
     cursor: CursorWrapper = getattr(connection, "prepared_cursor", connection.cursor)()  # SQLite's always does so
     return cursor
-
-
-def values(rows: Collection[Sequence[Any]]) -> tuple[str, list[Any]]:
-    """A VALUES list and its parameters. There must be at least one row."""
-    placeholders = f"({', '.join('%s' for _ in next(iter(rows)))})"
-    return f"VALUES {', '.join([placeholders] * len(rows))}", [value for row in rows for value in row]
-
-
-def table(name: str, columns: Sequence[str], rows: Collection[Sequence[Any]]) -> tuple[str, list[Any]]:
-    """A WITH clause that gives the rows a name, and its parameters."""
-    listed, parameters = values(rows)
-    return f"WITH {name} ({', '.join(columns)}) AS ({listed})", parameters
 
 
 def find_each(keys: Collection[K], columns: str, source: str) -> dict[K, Sequence[Any]]:
@@ -33,7 +23,20 @@ def find_each(keys: Collection[K], columns: str, source: str) -> dict[K, Sequenc
     Join `wanted` with CROSS JOIN, which makes SQLite start from the keys.
     """
     listed = list(keys)
-    wanted, parameters = table("wanted", ["place", *listed[0]._fields], [(at, *key) for at, key in enumerate(listed)])
-    with connection.cursor() as cursor:
-        cursor.execute(f"{wanted} SELECT wanted.place, {columns} {source}", parameters)
-        return {listed[row[0]]: row[1:] for row in cursor.fetchall()}
+    names = ", ".join(listed[0]._fields)
+    with prepared_cursor() as cursor:
+        rows, parameters = _as_arrays(listed) if cursor.db.vendor == "postgresql" else _as_values(listed)
+        cursor.execute(f"WITH wanted ({names}, place) AS ({rows}) SELECT wanted.place, {columns} {source}", parameters)
+        return {listed[row[0] - 1]: row[1:] for row in cursor.fetchall()}
+
+
+def _as_arrays(keys: Sequence[K]) -> tuple[str, list[Any]]:
+    """The statement is the same for any number of keys, so PostgreSQL need plan it only once."""
+    arrays = ", ".join(f"%s::{_POSTGRESQL_TYPES[type(part)]}[]" for part in keys[0])
+    return f"SELECT * FROM unnest({arrays}) WITH ORDINALITY", [list(column) for column in zip(*keys, strict=True)]
+
+
+def _as_values(keys: Sequence[K]) -> tuple[str, list[Any]]:
+    row = f"({'%s, ' * len(keys[0])}%s)"
+    parameters = [part for place, key in enumerate(keys, 1) for part in (*key, place)]
+    return f"VALUES {', '.join([row] * len(keys))}", parameters

@@ -5,6 +5,9 @@ from django.db.backends.utils import CursorWrapper
 from psycopg import Cursor, OperationalError
 from psycopg_pool import ConnectionPool, PoolTimeout
 
+# A plan that was made while a table was nearly empty reads all of it, and would be kept as the table grows.
+STATEMENTS_BETWEEN_PLANS = 200
+
 
 class DatabaseWrapper(base.DatabaseWrapper):
     """Fails at once while the server is down, and recovers at once. The pool by itself makes every caller wait out
@@ -29,6 +32,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def prepared_cursor(self) -> CursorWrapper:
         """Django's usual cursor puts the parameters into the statement's text, so that none can be prepared."""
         self.ensure_connection()
+        self.connection.prepared_uses = getattr(self.connection, "prepared_uses", 0) + 1
+        if self.connection.prepared_uses % STATEMENTS_BETWEEN_PLANS == 0:
+            with self.wrap_database_errors:
+                self.connection.execute("DISCARD PLANS")
         cursor: Any = Cursor(self.connection)
         return self.make_debug_cursor(cursor) if self.queries_logged else self.make_cursor(cursor)
 

@@ -1,13 +1,14 @@
 """Runs a batch of the writer's jobs, and commits what they log.
 
-The usual way is a transaction that locks the jobs' campaigns, which on PostgreSQL takes four round trips. Most jobs
-ask the database for nothing, though. So the batch is first run against each campaign as the last commit left it, and
-one statement stores its rolls if the campaign is still in that state. If a job tries a query, the usual way is taken.
+The usual way is a transaction that locks the jobs' campaigns, which on PostgreSQL takes four round trips or more. Most
+jobs need no lock, though. So the batch is first run against each campaign as the last commit left it, and one statement
+stores what it did if the campaign is still in that state. A query outside `Ledger.read` sends the batch the usual way.
 """
 
 import time
-from collections.abc import Collection, Mapping
-from typing import NamedTuple, NoReturn
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
+from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 from django.db import connection, transaction
@@ -62,15 +63,16 @@ class _Commit:
             return None
         ledgers = {state.campaign_id: Ledger(state) for state in states}
         try:
-            with connection.execute_wrapper(_forbid_query):
+            with connection.execute_wrapper(partial(_allow_only_reading, ledgers.values())):
                 ran = _run(self._jobs, ledgers)
+                writes = [ledger.writes() for ledger in ledgers.values()]
         except _NeedsATransaction:
             return None
-        if not all(ledger.only_adds_rolls for ledger in ledgers.values()):
+        if any(ledger.must_prune for ledger in ledgers.values()):
             return None
         connection.ensure_connection()
         self._may_have_landed = True
-        stored_ids = statements.store_where_unchanged({state: ledgers[state.campaign_id].unsaved for state in states})
+        stored_ids = statements.store_where_unchanged(writes)
         for pk in stored_ids:
             ledgers[pk].note_saved()
             _last_states[pk] = ledgers[pk].state
@@ -98,16 +100,20 @@ def _run(jobs: list[Job], ledgers: Mapping[int, Ledger]) -> list[Job]:
     for job in jobs:
         if job.campaign_id in ledgers:
             ledgers[job.campaign_id].calls.append(job.work)
-    deadline = time.monotonic() + BATCH_SECONDS
+    deadline = None
     for count, job in enumerate(jobs, 1):
         job.run(ledgers.get(job.campaign_id))
+        # The first job is not timed, since it makes the reads that the others share.
+        deadline = deadline or time.monotonic() + BATCH_SECONDS
         if time.monotonic() > deadline:
             return jobs[:count]
     return jobs
 
 
-def _forbid_query(*_: object) -> NoReturn:
-    raise _NeedsATransaction
+def _allow_only_reading(ledgers: Collection[Ledger], execute: Callable[..., Any], *query: object) -> Any:
+    if not any(ledger.is_reading for ledger in ledgers):
+        raise _NeedsATransaction
+    return execute(*query)
 
 
 def _existing(campaign_ids: set[int]) -> set[int]:

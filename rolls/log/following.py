@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from pydantic_core import from_json
 
 from rolls import sql
-from rolls.log.amendments import Amendments
 from rolls.log.ledger import Ledger
 from rolls.models import Roll
 
@@ -47,6 +46,7 @@ def find_stored(wanted: Collection[Followed]) -> dict[Followed, Stored]:
 class Current(NamedTuple):
     """What can change about a stored roll."""
 
+    pk: int
     secret: bool
     void_reason: str
     first_follower: int | None  # of those that the caller may see
@@ -54,7 +54,7 @@ class Current(NamedTuple):
 
 def find_current(wanted: Collection[Followed]) -> dict[Followed, Current]:
     columns = (
-        "secret, void_reason, (SELECT later.number FROM rollbook_roll AS later "
+        "roll.id, secret, void_reason, (SELECT later.number FROM rollbook_roll AS later "
         "WHERE later.campaign_id = roll.campaign_id AND later.follows = roll.number "
         "AND (sees_secrets OR NOT later.secret) ORDER BY later.number LIMIT 1)"
     )
@@ -74,8 +74,4 @@ class NewFollowers:
         self._first.setdefault(followed._replace(sees_secrets=True), number)
         if not in_secret:
             self._first.setdefault(followed._replace(sees_secrets=False), number)
-        self._ledger.companion(Amendments).add(followed.number, openly=not in_secret)
         return earlier
-
-    def save(self) -> None:
-        """The followers are saved as rolls, and the rolls that they follow by `Amendments`."""

@@ -1,9 +1,10 @@
-"""Adds rolls to one campaign's log during one of the writer's commits."""
+"""Gathers what one of the writer's commits does to one campaign: new rolls, and edits of stored rows."""
 
 from collections.abc import Callable, Collection
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from django.conf import settings
+from django.db.models import Model
 from django.utils import timezone
 
 from rolls.campaigns.access import Caller, Role
@@ -18,12 +19,7 @@ from rolls.statistics import tallies
 BULKY_GUEST_ROLLS = 50
 _LOGGED_AS = "Dice had fallen, so the try is in the log as #"
 
-
-class Companion(Protocol):
-    def save(self) -> None: ...
-
-
-C = TypeVar("C", bound=Companion)
+T = TypeVar("T")
 
 
 def draft(
@@ -64,11 +60,16 @@ class Ledger:
         self.tables_stamp = campaign.tables_stamp
         self.calls: list[Callable[[Ledger], Any]] = []  # all that this commit may run, so that they can share a query
         self.unsaved: list[Roll] = []
-        self._slug = campaign.slug
-        self._last_number = campaign.last_number
+        self.is_reading = False
+        self._stored = campaign
         self._session_id = campaign.session_id
-        self._play_stamp: str | None = None
+        self._last_number = campaign.last_number
+        self._last_amendment = campaign.last_amendment
+        self._last_open_amendment = campaign.last_open_amendment
+        self._play_stamp = campaign.play_stamp
+        self._edits: statements.Edits = {}
         self._companions: dict[object, Any] = {}
+        self._before_saving: list[Callable[[], None]] = []
 
     @classmethod
     def open_all(cls, campaign_ids: Collection[int], *, wait: bool) -> dict[int, Self]:
@@ -78,8 +79,12 @@ class Ledger:
     @property
     def state(self) -> statements.CampaignState:
         """The campaign as it is once this ledger has been saved."""
-        return statements.CampaignState(
-            self.campaign_id, self._slug, self._last_number, self._session_id, self.tables_stamp
+        return self._stored._replace(
+            session_id=self._session_id,
+            last_number=self._last_number,
+            last_amendment=self._last_amendment,
+            last_open_amendment=self._last_open_amendment,
+            play_stamp=self._play_stamp,
         )
 
     @property
@@ -90,12 +95,23 @@ class Ledger:
     def session_id(self) -> int | None:
         return self._session_id
 
-    def companion(self, kind: Callable[["Ledger"], C]) -> C:
-        """The one `kind` that this commit's calls share. It is made when first needed, and saved with the rolls."""
+    def companion(self, kind: Callable[["Ledger"], T]) -> T:
+        """The one `kind` that this commit's calls share. It is made when first needed."""
         if kind not in self._companions:
             self._companions[kind] = kind(self)
-        companion: C = self._companions[kind]
+        companion: T = self._companions[kind]
         return companion
+
+    def before_saving(self, work: Callable[[], None]) -> None:
+        self._before_saving.append(work)
+
+    def read(self, query: Callable[[], T]) -> T:
+        """Makes a query whose answer changes only along with the campaign's `state`, and so needs no lock."""
+        self.is_reading = True
+        try:
+            return query()
+        finally:
+            self.is_reading = False
 
     def add(self, roll: Roll) -> Roll:
         """Gives a draft its place in the log. One that was too large is logged as a try, and the call is refused."""
@@ -114,21 +130,37 @@ class Ledger:
         waiting = (roll for roll in self.unsaved if roll.request_key == request_key)
         return next(waiting, None) or next(iter(stored), None)
 
+    def edit(self, model: type[Model], pk: int, **values: object) -> None:
+        """Changes one of the campaign's rows when the ledger is saved. The values are given as they are stored."""
+        self._edits.setdefault((model, pk), {}).update(values)
+
+    def count_as_amended(self, roll_pk: int, *, openly: bool) -> None:
+        """Has open pages draw a stored roll again. Those of players follow only what was amended openly."""
+        self._last_amendment += 1
+        self.edit(Roll, roll_pk, amendment=self._last_amendment)
+        if openly:
+            self._last_open_amendment += 1
+            self.edit(Roll, roll_pk, open_amendment=self._last_open_amendment)
+
     def mark_play_changed(self) -> None:
-        """Has open pages and waiting calls read the trackers and requests again, if this commit logs anything."""
-        self._play_stamp = self._play_stamp or new_token()
+        """Has open pages and waiting calls read the trackers and requests again."""
+        if self._play_stamp == self._stored.play_stamp:
+            self._play_stamp = new_token()
+
+    def writes(self) -> statements.Writes:
+        """What is yet to be stored. Unless the ledger `must_prune`, storing it is all that `save` does."""
+        for work in self._before_saving:
+            work()
+        return statements.Writes(self._stored, self.state, self.unsaved, self._edits)
 
     @property
-    def only_adds_rolls(self) -> bool:
-        """Whether storing `unsaved` is all that `save` would do."""
-        return not (self._companions or self._play_stamp or self._last_to_prune or self._has_bulky_guest_rolls)
+    def must_prune(self) -> bool:
+        return bool(self._last_to_prune or self._has_bulky_guest_rolls)
 
     def save(self) -> None:
-        if not self.unsaved:
+        if not (self.unsaved or self._edits):
             return
-        for companion in self._companions.values():
-            companion.save()
-        statements.store(self.campaign_id, self.unsaved, self._play_stamp)
+        statements.store(self.writes())
         if self._last_to_prune:
             statements.delete_rolls_up_to(self.campaign_id, self._last_to_prune)
         if self._has_bulky_guest_rolls:
@@ -138,16 +170,16 @@ class Ledger:
     def note_saved(self) -> None:
         if self.unsaved:
             tallies.note_new_rolls(self.campaign_id, self.unsaved[0].number, self._last_number)
-        self.unsaved = []
+        self.unsaved, self._edits, self._stored = [], {}, self.state
 
     @property
     def _last_to_prune(self) -> int:
-        keeps = settings.GUEST_HISTORY_LIMIT if self._slug == GUESTS else settings.HISTORY_LIMIT
+        keeps = settings.GUEST_HISTORY_LIMIT if self._stored.slug == GUESTS else settings.HISTORY_LIMIT
         return max(0, self._last_number - keeps) if keeps else 0
 
     @property
     def _has_bulky_guest_rolls(self) -> bool:
-        return self._slug == GUESTS and any(roll.brief for roll in self.unsaved)
+        return self._stored.slug == GUESTS and any(roll.brief for roll in self.unsaved)
 
     def _prune_bulky_rolls(self) -> None:
         """One call can store a megabyte, so a count alone would let strangers fill the disk."""

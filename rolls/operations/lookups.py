@@ -63,7 +63,10 @@ async def _read_gathered(group: _Group) -> Mapping[Any, Any]:
 
 @dataclass(frozen=True, slots=True)
 class LockedLookup(Generic[T]):
-    """The work of a `Commit` that needs a value, or None, as it stood when the campaign was locked."""
+    """The work of a `Commit` that needs a value, or None, as it stood before the commit.
+
+    Whatever changes the value must change the campaign's state too: see `Ledger.read`.
+    """
 
     find_all: FindAll[Any, Any]
     key: Hashable
@@ -75,6 +78,7 @@ class LockedLookup(Generic[T]):
 
 class _LockedValues:
     def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
         self._lookups = [call for call in ledger.calls if isinstance(call, LockedLookup)]
         self._values: dict[tuple[FindAll[Any, Any], Hashable], Any] = {}
 
@@ -82,9 +86,6 @@ class _LockedValues:
         find_all = lookup.find_all
         if (find_all, lookup.key) not in self._values:
             keys = {lookup.key, *(other.key for other in self._lookups if other.find_all is find_all)}
-            found = find_all(keys)
+            found = self._ledger.read(partial(find_all, keys))
             self._values |= {(find_all, key): found.get(key) for key in keys}
         return self._values[find_all, lookup.key]
-
-    def save(self) -> None:
-        """It only reads."""

@@ -20,8 +20,9 @@ from rolls.operations.operation import Effect, operation
 from rolls.operations.receipts import RollingArguments, Throw
 from rolls.operations.stages import Commit, Prepare, Stage
 from rolls.requests import additions
+from rolls.requests.models import AskedPerson
 from rolls.requests.service import RequestNumber, state_of
-from rolls.requests.statements import Answerer, Asked, Claims, find_asked
+from rolls.requests.statements import Answerer, Asked, find_asked
 from rolls.requests.states import GivenAnswer, Status, answer_fields
 
 
@@ -86,6 +87,11 @@ def _refuse(caller: Caller, args: AnswerArguments) -> NoReturn:
     raise Refusal(f"Request {state.request} does not ask {shorten(args.who)!r}.", hint)
 
 
+def _answered_in_this_commit(ledger: Ledger) -> set[int]:
+    """The ids of the people whose answers `find_asked` cannot know of. Of two taps that race, only one succeeds."""
+    return set()
+
+
 @dataclass(frozen=True)
 class _PreparedAnswer:
     caller: Caller
@@ -105,14 +111,16 @@ class _PreparedAnswer:
 
     def commit(self, roll: Roll | None, still_asked: Asked | None, ledger: Ledger) -> Roll | None:
         """None if the person has answered meanwhile, or the request has ended."""
-        claims = ledger.companion(Claims)
-        if still_asked is None or claims.has_answered(self.asked):
+        answered = ledger.companion(_answered_in_this_commit)
+        if still_asked is None or self.asked.pk in answered:
             return None
         if roll is None:
             assert isinstance(self.made, Throw)
             self._logged().refuse(self.made, ledger, self.caller, Roll.Kind.DICE, self._snapshot([]))
         ledger.add(roll)  # it refuses a roll that is too large to store, and then the person may try again
-        claims.add(self.asked, roll.number)
+        answered.add(self.asked.pk)
+        ledger.edit(AskedPerson, self.asked.pk, roll_number=roll.number)
+        ledger.mark_play_changed()
         return roll
 
     def _logged(self) -> RollingArguments:

@@ -1,14 +1,11 @@
-"""The SQL of an answer. It is written out, since building these queries with the ORM costs more than the roll."""
+"""What an answer reads. The SQL is written out, since building it with the ORM costs more than the roll."""
 
 from collections.abc import Collection
 from typing import NamedTuple
 
-from django.db import connection
 from pydantic_core import from_json
 
 from rolls import sql
-from rolls.campaigns.models import new_token
-from rolls.log.ledger import Ledger
 
 _STILL_AWAITED = (
     "FROM wanted CROSS JOIN rollbook_campaign AS campaign CROSS JOIN rollbook_roll_request AS request "
@@ -45,31 +42,3 @@ def find_asked(answerers: Collection[Answerer]) -> dict[Answerer, Asked]:
     )
     rows = sql.find_each(answerers, columns, _STILL_AWAITED)
     return {answerer: Asked._make([*row[:-1], from_json(row[-1])]) for answerer, row in rows.items()}
-
-
-class Claims:
-    """The answers of one commit. The ledger holds the campaign's lock, so of two taps that race only one succeeds."""
-
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
-        self._roll_numbers: dict[int, int] = {}  # by the id of the person who was asked
-
-    def has_answered(self, asked: Asked) -> bool:
-        return asked.pk in self._roll_numbers
-
-    def add(self, asked: Asked, roll_number: int) -> None:
-        self._roll_numbers[asked.pk] = roll_number
-
-    def save(self) -> None:
-        if not self._roll_numbers:
-            return
-        answers, parameters = sql.table("answers", ["id", "roll_number"], self._roll_numbers.items())
-        with connection.cursor() as cursor:
-            cursor.execute(
-                f"{answers} UPDATE rollbook_asked_person AS asked SET roll_number = answers.roll_number "
-                "FROM answers WHERE asked.id = answers.id",
-                parameters,
-            )
-            cursor.execute(
-                "UPDATE rollbook_campaign SET play_stamp = %s WHERE id = %s", [new_token(), self._ledger.campaign_id]
-            )

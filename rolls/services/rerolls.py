@@ -123,17 +123,22 @@ class _Follower:
 
     def commit(self, roll: Roll, current: Current | None, ledger: Ledger) -> int | None:
         """Returns the first roll that already follows the same one."""
-        stored_follower = self._check_again(current).first_follower
+        current = self._check_again(current)
         roll.secret = self._is_secret
-        new_follower = ledger.companion(NewFollowers).add(self.followed, in_secret=roll.secret)
+        earlier = self._count_as_following(current, ledger)
         ledger.add(roll)
-        return stored_follower or new_follower
+        return earlier
 
     def refuse(self, current: Current | None, ledger: Ledger) -> NoReturn:
-        self._check_again(current)
+        current = self._check_again(current)
         if self.throw.stream.is_used:  # the try is logged, and counts as a reroll
-            ledger.companion(NewFollowers).add(self.followed, in_secret=self._is_secret)
+            self._count_as_following(current, ledger)
         self._logged().refuse(self.throw, ledger, self.caller, Roll.Kind.DICE, self._snapshot(None, []))
+
+    def _count_as_following(self, current: Current, ledger: Ledger) -> int | None:
+        ledger.count_as_amended(current.pk, openly=not self._is_secret)  # its card names its followers
+        in_this_commit = ledger.companion(NewFollowers).add(self.followed, in_secret=self._is_secret)
+        return current.first_follower or in_this_commit
 
     @property
     def _is_secret(self) -> bool:

@@ -5,12 +5,11 @@ from copy import copy
 from functools import partial
 from typing import Any, NamedTuple
 
-from django.db import close_old_connections, connection
+from django.db import close_old_connections
 from django.db.models import Q, QuerySet
 
 from rolls.campaigns.models import Campaign
 from rolls.log import reading, writer
-from rolls.log.amendments import count_as_amended
 from rolls.log.ledger import Ledger
 from rolls.models import Roll, forget_blocks
 from rolls.trackers import records
@@ -41,13 +40,11 @@ def marked(roll: Roll, data: dict[str, Any]) -> Marked:
 def store(entries: Sequence[Marked], ledger: Ledger) -> None:
     if not entries:
         return
-    rows = [(it.stored_data, it.stored_brief, it.secret, it.open_words, it.gm_words, it.pk) for it, _ in entries]
-    with connection.cursor() as cursor:
-        cursor.executemany(
-            "UPDATE rollbook_roll SET data = %s, brief = %s, secret = %s, open_words = %s, gm_words = %s WHERE id = %s",
-            rows,
-        )
-    count_as_amended(ledger.campaign_id, {entry.roll.number: entry.players_notice for entry in entries})
+    for roll, players_notice in entries:
+        ledger.edit(Roll, roll.pk, data=roll.stored_data, brief=roll.stored_brief, secret=roll.secret)
+        ledger.edit(Roll, roll.pk, open_words=roll.open_words, gm_words=roll.gm_words)
+        ledger.count_as_amended(roll.pk, openly=players_notice)
+    ledger.save()  # later calls of this commit check whether these have been amended
     forget_blocks(ledger.campaign_id, (entry.roll.number for entry in entries))
 
 

@@ -101,6 +101,27 @@ def test_a_no_repeat_session_never_repeats(site):
     assert {result(draw)["number"] for draw in draws} <= set(site.stored_seeds())
 
 
+def test_processes_that_race_lose_no_change_and_take_each_answer_once(site):
+    key, names = site.new_key(), [f"Player {number}" for number in range(10)]
+    first = result(site.call(key, "dice_roll", notation="1d20"))["number"]
+    site.call(key, "track", changes=[{"name": "Doom", "set": 0}])
+    request = result(site.call(key, "request_roll", who=names, notation="1d20"))["request"]
+
+    def play(who):
+        site.call(key, "track", changes=[{"name": "Doom", "add": 1}])
+        rerolled = result(site.call(key, "reroll", number=first))
+        answered = site.call(key, "answer_request", request=request, who=who).json()["result"]
+        return rerolled, who if not answered.get("isError") else None
+
+    with ThreadPoolExecutor(8) as pool:
+        rerolls, answerers = zip(*pool.map(play, sorted(names * 3)), strict=True)
+    assert list(filter(None, answerers)) == names
+    assert result(site.call(key, "track"))["trackers"] == [{"name": "Doom", "value": 30}]
+    earliest, *later = sorted(rerolls, key=lambda reroll: reroll["number"])
+    assert {reroll["already_followed_by"] for reroll in later} == {earliest["number"]}
+    assert len(site.stored_seeds()) == first + 1 + 30 + 30 + 10
+
+
 def test_the_live_log_shows_a_roll_made_on_the_other_instance(site):
     key = site.new_key()
     with site.owner.stream("GET", f"/live/c/main/?after={len(site.stored_seeds())}.0") as stream:

@@ -92,4 +92,17 @@ def test_a_change_of_trackers_takes_a_few_statements(queries_of, gm):
     gm.call("track", changes=[{"name": f"Goblin {n}", "set": 7, "initiative": n} for n in range(10)])
     changes = [{"name": f"Goblin {n}", "add": "1d4"} for n in range(10)]
     queries = queries_of(lambda: gm.call("track", changes=changes, next_turn=True))
-    assert len(queries) == (4 if connection.vendor == "postgresql" else 5)
+    assert len(queries) == (2 if connection.vendor == "postgresql" else 5)
+
+
+def test_a_reroll_takes_a_few_statements(queries_of, gm):
+    gm.call("dice_roll", notation="1d20")
+    queries = queries_of(lambda: gm.call("reroll", number=1, add="1d6"))
+    assert len(queries) == (3 if connection.vendor == "postgresql" else 6)
+
+
+def test_an_answer_takes_a_few_statements(queries_of, gm):
+    names = ["Mira", "Tom"]
+    gm.call("request_roll", who=names, notation="1d20")
+    queries = queries_of(lambda: gm.call("answer_request", request=1, who=names.pop()))
+    assert len(queries) == (3 if connection.vendor == "postgresql" else 6)

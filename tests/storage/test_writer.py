@@ -10,8 +10,11 @@ from rolls.campaigns import callers
 from rolls.campaigns.models import Campaign, GameSession
 from rolls.campaigns.services import start_session
 from rolls.core.errors import Refusal, TryLater
-from rolls.log import backlog, commits, writer
+from rolls.log import backlog, commits, statements, writer
+from rolls.log.amendments import amend
 from rolls.models import Roll
+from rolls.requests.models import AskedPerson, RollRequest
+from rolls.requests.service import withdraw
 from rolls.services.dice import DiceRollArguments, dice_roll
 from tests.support.clients import Rest
 from tests.support.waiting import wait_for
@@ -144,6 +147,29 @@ def test_a_roll_follows_what_another_process_has_done_since_the_last_one(gm, cam
     assert roll().session == session
     assert numbers() == [1, 2, 3, 4, 5]
     assert Campaign.objects.get(pk=campaign.pk).last_number == 5
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite reads only under its lock")
+@pytest.mark.parametrize(
+    ("tool", "arguments", "meanwhile", "refusal"),
+    [
+        ("answer_request", {"request": 1, "who": "Mira"}, lambda: withdraw(RollRequest.objects.all()), "withdrawn"),
+        ("reroll", {"number": 1}, lambda: amend(Roll.objects.get(number=1), void_reason="Cocked"), "voided"),
+    ],
+)
+def test_a_change_between_a_read_and_its_commit_is_noticed(gm, monkeypatch, tool, arguments, meanwhile, refusal):
+    gm.call("request_roll", who="Mira", notation="1d20")
+    gm.call("dice_roll", notation="1d20")
+    store = statements.store_where_unchanged
+
+    def overtaken(writes):
+        meanwhile()
+        return store(writes)
+
+    monkeypatch.setattr(statements, "store_where_unchanged", overtaken)
+    assert refusal in gm.refusal(tool, 409, **arguments)
+    assert numbers() == [1]
+    assert AskedPerson.objects.get().roll_number is None
 
 
 def test_a_campaign_that_changed_does_not_spoil_a_shared_commit(campaign, other_campaign, monkeypatch):
