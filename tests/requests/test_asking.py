@@ -174,3 +174,15 @@ def test_going_back_to_a_session_leaves_its_requests_lapsed(ask, gm, player, cam
 def test_too_long_a_wait_is_refused_with_the_limit(gm, campaign):
     assert "should be 45 or less" in gm.refusal("request_roll", who=["Mira"], notation="1d20", wait=60)
     assert not campaign.requests.exists()
+
+
+def test_a_page_shows_the_newest_requests_for_as_many_people_as_fit(ask, gm, client, players_link):
+    numbers = [ask(who=[f"Player {n}" for n in range(50)]) for _ in range(5)]
+
+    def shown():
+        page = client.get(players_link).text
+        return [number for number in numbers if f'id="request-{number}"' in page], "Older requests" in page
+
+    assert shown() == (numbers[1:], True)
+    gm.call("request_roll", request=numbers[-1], withdraw=True)
+    assert shown() == (numbers[:-1], False)

@@ -1,5 +1,6 @@
 """Requests on the log's page: the GM asks and withdraws, and players answer."""
 
+from itertools import accumulate
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -7,14 +8,17 @@ from django.views.decorators.http import require_POST
 
 from diceproject.web.campaign.viewer import Viewer, done, log_view
 from rolls.campaigns.access import Caller
-from rolls.requests import answering, service
+from rolls.requests import answering, service, states
 
 REQUESTS_SHOWN = 20
+PEOPLE_SHOWN = 200  # in all those requests, since each has a form or a logged answer
 
 
 def context(caller: Caller) -> dict[str, Any]:
-    found = service.open_requests(caller, REQUESTS_SHOWN + 1).requests
-    return {"requests": found[:REQUESTS_SHOWN], "has_more": len(found) > REQUESTS_SHOWN}
+    newest = list(states.requests_of(caller.campaign_id).open()[: REQUESTS_SHOWN + 1])
+    people_so_far = accumulate(len(request.people.all()) for request in newest[:REQUESTS_SHOWN])
+    fitting = sum(people <= PEOPLE_SHOWN for people in people_so_far)
+    return {"requests": states.present_requests(newest[:fitting], caller), "has_more": fitting < len(newest)}
 
 
 @log_view
