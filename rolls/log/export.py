@@ -129,7 +129,7 @@ def pieces(caller: Caller, style: type[Format], wanted: queries.Filter) -> Itera
     sessions = campaign.sessions.filter(pk=wanted.session_id) if wanted.session_id else campaign.sessions.order_by("pk")
     writer = style(dict(sessions.values_list("pk", "title")))
     yield writer.opening(campaign.name)
-    for chunk in reading.with_large_rolls_apart(caller.campaign_id, rolls, range(newest + 1)):
+    for chunk in reading.with_large_rolls_apart(rolls, range(newest + 1)):
         yield "".join(writer.entry(present(roll, caller)) for roll in paced(chunk))
     # A filter by person, kind or text asks for certain rolls only.
     if caller.may(Power.SEE_SECRETS) and not (wanted.who or wanted.kind or wanted.text):

@@ -35,12 +35,12 @@ def in_chunks(rolls: QuerySet[Roll, Any], numbers: range) -> Iterator[list[Any]]
         start = chunk[-1].number + 1
 
 
-def with_large_rolls_apart(campaign_id: int, rolls: QuerySet[Roll, Any], numbers: range) -> Iterator[list[Any]]:
+def with_large_rolls_apart(rolls: QuerySet[Roll, Any], numbers: range) -> Iterator[list[Any]]:
     """Like `in_chunks`, for a query that reads whole snapshots or all their words. A large roll ends its chunk."""
-    large_numbers = numbers_of(campaign_id).filter(brief__isnull=False, number__lt=numbers.stop)
+    large = rolls.filter(brief__isnull=False, number__lt=numbers.stop).order_by("number")
     start = numbers.start
     while start < numbers.stop:
-        next_large = large_numbers.filter(number__gte=start).first()
+        next_large = large.filter(number__gte=start).values_list("number", flat=True).first()
         stop = numbers.stop if next_large is None else next_large + 1
         yield from in_chunks(rolls, range(start, stop))
         start = stop

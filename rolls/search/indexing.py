@@ -78,7 +78,7 @@ def _index_log(campaign_id: int, block: int) -> bool:
     rolls = rolls.values_list("number", "secret", "person", "kind", "open_words", "gm_words", *flags, named=True)
     for_gms, for_players = Builder(), Builder()
     numbers = range(block * BLOCK_SIZE, (block + 1) * BLOCK_SIZE)
-    for chunk in reading.with_large_rolls_apart(campaign_id, rolls, numbers):
+    for chunk in reading.with_large_rolls_apart(rolls, numbers):
         for number, secret, person, kind, open_words, gm_words, *flagged in paced(chunk):
             words = [*open_words.split(), terms.person(person), terms.kind(kind)]
             if any(flagged):

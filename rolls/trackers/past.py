@@ -72,7 +72,7 @@ class Hiding:
         last = Campaign.objects.values_list("last_number", flat=True).get(pk=campaign_id)
         entries = _entries(campaign_id).filter(_may_mention(trackers))
         numbers = range(self._first_to_hide(trackers), last + 1)
-        for rolls in reading.with_large_rolls_apart(campaign_id, entries, numbers):
+        for rolls in reading.with_large_rolls_apart(entries, numbers):
             while rolls:
                 passed_over: set[int] = set()
                 for batch in _batches(_hidden(rolls, serials)):

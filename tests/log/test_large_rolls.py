@@ -10,6 +10,7 @@ from django.apps import apps
 from django.db import connection
 from django.db.models import TextField
 from django.db.models.functions import Cast
+from django.test.utils import CaptureQueriesContext
 
 from diceproject.web.campaign import rows
 from rolls.campaigns import callers
@@ -162,3 +163,17 @@ def test_statistics_count_only_the_first_sizes_of_a_call_that_names_hundreds(rol
     roll("+".join(f"d{sides}" for sides in (*range(101, 401), 101)))
     seen = tallies.faces_seen(callers.for_shell("Test"))[""]
     assert {die: sum(bands) for die, bands in seen.items()} == dict.fromkeys(range(101, 121), 1) | {101: 2}
+
+
+def test_an_export_pays_nothing_for_the_large_rolls_that_it_leaves_out(gm_client, roll):
+    def queries_made():
+        with CaptureQueriesContext(connection) as made:
+            assert b"Mira" in gm_client.get("/c/main/export/?who=Mira").getvalue()
+        return len(made)
+
+    roll(who="Mira")
+    alone = queries_made()
+    for _ in range(3):
+        roll("1000d6")
+    roll(who="Mira")
+    assert queries_made() == alone
