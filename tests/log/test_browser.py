@@ -209,3 +209,12 @@ def test_the_admins_list_shows_label_and_result_on_a_phone(new_page, live_url, g
     for column in ("label", "short_result"):
         box = page.locator(f".field-{column}").bounding_box()
         assert 0 <= box["x"] < box["x"] + box["width"] <= PHONE["viewport"]["width"]
+
+
+def test_a_roll_that_is_hidden_leaves_no_words_behind(visit, gm, watch_link, roll):
+    page = visit(watch_link)
+    roll(label="Ambush")
+    expect(page.locator("#announcer")).to_contain_text("Ambush")
+    gm.send("patch", "/v1/rolls/1", {"secret": True})
+    expect(page.locator("#roll-1")).to_contain_text("The GM hid this roll")
+    assert "Ambush" not in page.content()

@@ -48,15 +48,6 @@ def version(campaign: Campaign) -> tuple[str, int | None]:
     return campaign.play_stamp, campaign.current_session_id
 
 
-def _render(caller: Caller) -> Play:
-    contexts = {context_of: context_of(caller) for context_of in set(PARTS.values())}
-    parts: dict[str, str] = {}
-    for name, context_of in PARTS.items():
-        html = render_to_string(f"play/{name}.html", {"may": powers(caller), **contexts[context_of]})
-        parts[name] = format_html('<div id="play-{}" class="play-part">{}</div>', name, html if html.strip() else "")
-    return Play(parts, sha256("".join(parts.values()).encode()).hexdigest()[:16])
-
-
 def _as_it_stands(caller: Caller, campaign: Campaign) -> tuple[object, ...]:
     return campaign.pk, caller.role, version(campaign), campaign.last_amendment, campaign.session_edits
 
@@ -64,7 +55,12 @@ def _as_it_stands(caller: Caller, campaign: Campaign) -> tuple[object, ...]:
 @cached(LRUCache(maxsize=MAX_KEPT_LENGTH, getsizeof=Play.length), key=_as_it_stands, lock=Lock())
 def current(caller: Caller, campaign: Campaign) -> Play:
     """Renders once for all pages and streams between two changes, since in a large game this is most of their work."""
-    return _render(caller)
+    contexts = {context_of: context_of(caller) for context_of in set(PARTS.values())}
+    parts: dict[str, str] = {}
+    for name, context_of in PARTS.items():
+        html = render_to_string(f"play/{name}.html", {"may": powers(caller), **contexts[context_of]})
+        parts[name] = format_html('<div id="play-{}" class="play-part">{}</div>', name, html if html.strip() else "")
+    return Play(parts, sha256("".join(parts.values()).encode()).hexdigest()[:16])
 
 
 def context(caller: Caller, campaign: Campaign) -> dict[str, Any]:

@@ -47,21 +47,26 @@ function open(chosen) {
   byId("follow-more").open = !hasDice;
   if (secret) secret.checked = tray.elements.secret.checked;
   listTotals();
-  [form.hidden, tray.hidden] = [false, true];
+  form.hidden = false;
+  tray.hidden = true;
 }
 
 function close() {
   card()?.classList.remove("picked");
   for (const die of card()?.querySelectorAll("[data-at]") ?? []) {
-    Object.assign(die, { role: "img", ariaChecked: null }).removeAttribute("tabindex");
+    Object.assign(die, { role: "img", ariaChecked: null });
+    die.removeAttribute("tabindex");
   }
   picked.clear();
   number.value = add.value = "";
-  [form.hidden, tray.hidden] = [true, false];
+  form.hidden = true;
+  tray.hidden = false;
 }
 
 function tap(target) {
-  const [die, opener, chosen] = ["[data-at]", ".follow", ".card:has(.follow)"].map((it) => target.closest(it));
+  const die = target.closest("[data-at]");
+  const opener = target.closest(".follow");
+  const chosen = target.closest(".card:has(.follow)");
   if (!chosen || !(die || opener) || !tray.isConnected) return;
   if (chosen !== card()) open(chosen);
   else if (opener) return close();

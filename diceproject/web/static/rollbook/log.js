@@ -18,6 +18,7 @@ const sessions = JSON.parse(byId("session-titles").textContent);
 const days = new Intl.DateTimeFormat(undefined, { dateStyle: "full" });
 let follows = "follows" in list.dataset;
 let unseen = 0;
+let announcedId;
 
 const cards = (root = list) => [...root.querySelectorAll(".card")];
 
@@ -90,10 +91,12 @@ function replace(card) {
   const hadFocus = old.contains(document.activeElement);
   if (old.querySelector("details[open]")) card.querySelector("details")?.toggleAttribute("open", true);
   old.replaceWith(card);
+  if (card.id === announcedId) byId("announcer").textContent = ""; // the roll may have been hidden
   if (hadFocus) card.querySelector(".number").focus({ preventScroll: true });
 }
 
 function announce(arrived) {
+  announcedId = arrived[0].id;
   const parts = arrived[0].querySelectorAll(".number, .who, .label, .veiled, .score, .texts, .changes, .turn, .flag");
   const words = [...parts].map((part) => part.textContent).join(", ");
   byId("announcer").textContent = arrived.length > 1 ? `${arrived.length} new rolls. ${words}` : words;
@@ -101,7 +104,9 @@ function announce(arrived) {
 
 function showUnseen(amount) {
   unseen = amount;
-  if (fresh) Object.assign(fresh, { hidden: !unseen, textContent: `↑ ${unseen} new roll${unseen > 1 ? "s" : ""}` });
+  if (!fresh) return;
+  fresh.hidden = !unseen;
+  fresh.textContent = `↑ ${unseen} new roll${unseen > 1 ? "s" : ""}`;
 }
 
 function onUpdate(update) {
@@ -147,7 +152,8 @@ function onFresh(page) {
 }
 
 function onState(state) {
-  Object.assign(byId("connection"), { textContent: STATES[state] }).dataset.state = state;
+  byId("connection").textContent = STATES[state];
+  byId("connection").dataset.state = state;
   if (state !== "ended") return;
   byId("ended").hidden = false;
   for (const id of ["tray", "follow"]) byId(id)?.remove();

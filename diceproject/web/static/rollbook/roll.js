@@ -1,8 +1,9 @@
 // Keeps a roll's own page up to date when the roll is revealed, hidden, voided or edited.
+import { byId } from "./common.js";
 import { follow, NEEDS_FRESH_PAGE } from "./live.js";
 import { localize } from "./times.js";
 
-const entry = document.getElementById("entry");
+const entry = byId("entry");
 const cardId = entry.querySelector(".card").id;
 
 follow({
