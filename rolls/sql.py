@@ -17,16 +17,21 @@ def prepared_cursor() -> CursorWrapper:
     return cursor
 
 
-def find_each(keys: Collection[K], columns: str, source: str) -> dict[K, Sequence[Any]]:
-    """Selects `columns` for each key that has a row. `source` runs from FROM on, and has the keys as `wanted`.
+def find_each(keys: Collection[K], columns: str, tables: str, condition: str) -> dict[K, Sequence[Any]]:
+    """Selects `columns` for each key that has a row. The condition has the key's fields as those of `wanted`.
 
-    Join `wanted` with CROSS JOIN, which makes SQLite start from the keys.
+    Both forms of the statement make the database start from the keys, however small it takes the tables to be.
     """
     listed = list(keys)
-    names = ", ".join(listed[0]._fields)
     with prepared_cursor() as cursor:
-        rows, parameters = _as_arrays(listed) if cursor.db.vendor == "postgresql" else _as_values(listed)
-        cursor.execute(f"WITH wanted ({names}, place) AS ({rows}) SELECT wanted.place, {columns} {source}", parameters)
+        if cursor.db.vendor == "postgresql":
+            rows, parameters = _as_arrays(listed)
+            found = f"found.* FROM wanted, LATERAL (SELECT {columns} FROM {tables} WHERE {condition} LIMIT 1) AS found"
+        else:
+            rows, parameters = _as_values(listed)
+            found = f"{columns} FROM wanted CROSS JOIN {tables} WHERE {condition}"
+        names = ", ".join(listed[0]._fields)
+        cursor.execute(f"WITH wanted ({names}, place) AS ({rows}) SELECT wanted.place, {found}", parameters)
         return {listed[row[0] - 1]: row[1:] for row in cursor.fetchall()}
 
 

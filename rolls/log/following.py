@@ -10,10 +10,8 @@ from rolls.log.ledger import Ledger
 from rolls.models import Roll
 
 _FIELDS = ("kind", "secret", "who", "label", "seed", "seed_chosen", "void_reason")
-_THE_WANTED_ROLLS = (
-    "FROM wanted CROSS JOIN rollbook_roll AS roll "
-    "WHERE roll.campaign_id = wanted.campaign_id AND roll.number = wanted.number"
-)
+_ROLLS = "rollbook_roll AS roll"
+_IS_WANTED = "roll.campaign_id = wanted.campaign_id AND roll.number = wanted.number"
 
 
 class Followed(NamedTuple):
@@ -39,7 +37,7 @@ def find_stored(wanted: Collection[Followed]) -> dict[Followed, Stored]:
     columns = f"CASE WHEN brief IS NULL THEN CAST(data AS TEXT) END, {', '.join(_FIELDS)}"
     return {
         followed: Stored(snapshot, dict(zip(_FIELDS, values, strict=True), number=followed.number))
-        for followed, (snapshot, *values) in sql.find_each(wanted, columns, _THE_WANTED_ROLLS).items()
+        for followed, (snapshot, *values) in sql.find_each(wanted, columns, _ROLLS, _IS_WANTED).items()
     }
 
 
@@ -58,7 +56,8 @@ def find_current(wanted: Collection[Followed]) -> dict[Followed, Current]:
         "WHERE later.campaign_id = roll.campaign_id AND later.follows = roll.number "
         "AND (sees_secrets OR NOT later.secret) ORDER BY later.number LIMIT 1)"
     )
-    return {followed: Current(*row) for followed, row in sql.find_each(wanted, columns, _THE_WANTED_ROLLS).items()}
+    rows = sql.find_each(wanted, columns, _ROLLS, _IS_WANTED)
+    return {followed: Current(*row) for followed, row in rows.items()}
 
 
 class NewFollowers:

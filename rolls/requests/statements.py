@@ -7,12 +7,12 @@ from pydantic_core import from_json
 
 from rolls import sql
 
-_STILL_AWAITED = (
-    "FROM wanted CROSS JOIN rollbook_campaign AS campaign CROSS JOIN rollbook_roll_request AS request "
-    "CROSS JOIN rollbook_asked_person AS asked WHERE campaign.id = wanted.campaign_id "
-    "AND request.campaign_id = wanted.campaign_id AND request.number = wanted.request "
+_TABLES = "rollbook_roll_request AS request CROSS JOIN rollbook_asked_person AS asked"
+_IS_STILL_AWAITED = (
+    "request.campaign_id = wanted.campaign_id AND request.number = wanted.request "
     "AND asked.request_id = request.id AND asked.person = wanted.person "
-    "AND roll_number IS NULL AND withdrawn_at IS NULL AND session_id = current_session_id"
+    "AND roll_number IS NULL AND withdrawn_at IS NULL "
+    "AND session_id = (SELECT current_session_id FROM rollbook_campaign WHERE id = wanted.campaign_id)"
 )
 
 
@@ -40,5 +40,5 @@ def find_asked(answerers: Collection[Answerer]) -> dict[Answerer, Asked]:
     columns = (
         "asked.id, who, label, asked.notation, hide_target, takes_bonus, takes_advantage, CAST(saved_rolls AS TEXT)"
     )
-    rows = sql.find_each(answerers, columns, _STILL_AWAITED)
+    rows = sql.find_each(answerers, columns, _TABLES, _IS_STILL_AWAITED)
     return {answerer: Asked._make([*row[:-1], from_json(row[-1])]) for answerer, row in rows.items()}
