@@ -139,22 +139,23 @@ class Roll(models.Model):
         elif self.brief:
             self.brief = self.stored_brief = None
         self.stored_data = text.decode()
-        self._find_words()
+        self.find_words()
 
     def _stored_bytes(self) -> int:
         texts = (self.stored_data, self.stored_brief or "", self.open_words, self.gm_words)
         return sum(len(text.encode()) for text in texts)
 
-    def _find_words(self) -> None:
+    def find_words(self) -> None:
+        """Sets what a search looks at."""
         open_data = snapshots.for_players(self.data)
         shown = (self.label, self.who, snapshots.outcome(open_data), self.void_reason, self.via)
+        hidden = ["" if "title" in open_data else self.data.get("title", "")]
+        hidden += [f"@{name}" for name in self.data.get("private_saved", ())]
+        if "for_players" in self.data or open_data.get("changes") != self.data.get("changes"):
+            hidden.append(snapshots.outcome(self.data))
         self.person = person_named(self.who)
         self.open_words = "\n".join(shown).casefold()
-        hidden_title = "" if "title" in open_data else self.data.get("title", "")
-        hidden_names = "".join(f"\n@{name}" for name in self.data.get("private_saved", ()))
-        is_partly_hidden = "for_players" in self.data or open_data.get("changes") != self.data.get("changes")
-        hidden_outcome = f"\n{snapshots.outcome(self.data)}" if is_partly_hidden else ""
-        self.gm_words = f"{hidden_title}{hidden_names}{hidden_outcome}\n{self.note}".strip().casefold()
+        self.gm_words = "\n".join([*hidden, self.note]).strip().casefold()
         if self.brief and self.kind != self.Kind.TRACK:  # trackers are looked up here by their whole names
             self.open_words, self.gm_words = map(packing.without_repeats, (self.open_words, self.gm_words))
 

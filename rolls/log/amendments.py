@@ -1,40 +1,89 @@
 """Changes to what is said about a stored roll. Each is numbered, so that open pages draw that card again."""
 
-from django.db import transaction
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from copy import copy
+from typing import NamedTuple
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
 
 from rolls.campaigns.models import Campaign
-from rolls.core.errors import Conflict, Refusal
+from rolls.core.errors import Conflict, NotFound, Refusal
 from rolls.log import queries
 from rolls.log.ledger import Ledger
-from rolls.models import Roll
-from rolls.trackers import records
+from rolls.log.pacing import paced
+from rolls.models import Roll, forget_blocks
+from rolls.trackers import past, records
 
 AMENDABLE = ("label", "note", "session", "secret", "void_reason")
+_STORED = ("label", "note", "session_id", "secret", "void_reason", "void_undone", "open_words", "gm_words")
 
 
-@transaction.atomic
+class _Draft(NamedTuple):
+    before: Roll
+    after: Roll
+
+    @property
+    def players_notice(self) -> bool:
+        before, after = (() if it.secret else (it.label, it.session_id, it.void_reason) for it in self)
+        return before != after
+
+
 def amend(roll: Roll, **changes: object) -> Roll:
-    """Changes what is said about a roll, never its dice, and lets live pages know."""
-    Campaign.objects.locked().get(pk=roll.campaign_id)
-    roll = Roll.objects.get(pk=roll.pk)
-    if all(getattr(roll, name) == value for name, value in changes.items()):
-        return roll
-    if changes.get("void_reason") and roll.kind == Roll.Kind.TRACK:
+    """Changes what is said about a roll, never its dice, and lets live pages know.
+
+    Any number of entries may show a roll that is to be hidden. They are hidden first, each in a transaction of its own,
+    so the one that hides the roll has only the newest left. A crash can only leave too much hidden.
+    """
+    hidden_up_to = 0
+    if changes.get("secret") and not connection.in_atomic_block:
+        hidden_up_to = Campaign.objects.values_list("last_number", flat=True).get(pk=roll.campaign_id)
+        _hide_what_shows(roll, sources_after=0)
+    draft = _draft(roll.pk, changes)  # for a large roll this is slow, so it comes before the lock
+    if all(getattr(draft.before, name) == value for name, value in changes.items()):
+        return draft.before
+    with _locked(roll.campaign_id) as ledger:
+        if past.amended_since_read([draft.before]):
+            draft = _draft(roll.pk, changes)
+        _store(draft, ledger)
+        if draft.after.secret and not draft.before.secret:
+            _hide_what_shows(draft.after, sources_after=hidden_up_to)
+    draft.after.refresh_from_db(fields=["amendment", "open_amendment"])
+    return draft.after
+
+
+@contextmanager
+def _locked(campaign_id: int) -> Iterator[Ledger]:
+    """Save the ledger before opening another, since each numbers amendments on from what it finds stored."""
+    with transaction.atomic():
+        yield Ledger.open_all([campaign_id], wait=True)[campaign_id]
+
+
+def _draft(pk: int, changes: Mapping[str, object]) -> _Draft:
+    if not (before := Roll.objects.filter(pk=pk).first()):
+        raise NotFound("That roll has been deleted.")
+    if changes.get("void_reason") and before.kind == Roll.Kind.TRACK:
         raise Refusal("Voiding would leave the trackers as they are.", "Undo the change from its card instead.")
-    if changes.get("secret") is False and roll.secret:
-        _require_earlier_roll_open(roll)
-    was_secret = roll.secret
-    seen_before, was_void = _as_players_see_it(roll), bool(roll.void_reason)
-    for name in AMENDABLE:
-        if name in changes:
-            setattr(roll, name, changes[name])
-    roll.void_undone = (roll.void_undone or was_void) and not roll.void_reason
-    roll.save(update_fields=[*AMENDABLE, "void_undone", "open_words", "gm_words"])
-    _count_as_amended(roll, openly=_as_players_see_it(roll) != seen_before)
-    if roll.secret != was_secret:
-        _carry_secrecy(roll)
-    roll.refresh_from_db(fields=["amendment", "open_amendment"])
-    return roll
+    after = copy(before)
+    for name in changes.keys() & AMENDABLE:
+        setattr(after, name, changes[name])
+    after.void_undone = (before.void_undone or bool(before.void_reason)) and not after.void_reason
+    after.find_words()
+    return _Draft(before, after)
+
+
+def _store(draft: _Draft, ledger: Ledger) -> None:
+    before, after = draft
+    if before.secret and not after.secret:
+        _require_earlier_roll_open(after)
+    ledger.edit(Roll, after.pk, **{name: getattr(after, name) for name in _STORED})
+    ledger.count_as_amended(after.pk, openly=draft.players_notice)
+    if before.secret != after.secret:
+        for pk in _cards_that_point_at(after):
+            ledger.count_as_amended(pk, openly=True)
+    ledger.save()
+    forget_blocks(after.campaign_id, [after.number])
 
 
 def _require_earlier_roll_open(roll: Roll) -> None:
@@ -43,34 +92,35 @@ def _require_earlier_roll_open(roll: Roll) -> None:
         raise Conflict(cause, f"Reveal #{roll.follows} first.")
 
 
-def _carry_secrecy(roll: Roll) -> None:
-    """Hides the rolls that show a hidden roll's dice, and has live pages draw again the cards that point at it."""
-    rolls = Roll.objects.filter(campaign_id=roll.campaign_id, secret=False).order_by("number")
-    if roll.secret:
-        for follower in rolls.filter(follows=roll.number).only("campaign_id"):
+def _open_rolls(campaign_id: int) -> QuerySet[Roll]:
+    return Roll.objects.filter(campaign_id=campaign_id, secret=False).order_by("number")
+
+
+def _cards_that_point_at(roll: Roll) -> list[int]:
+    """The ids of the roll that it follows, and of the next roll that follows the same one."""
+    if not roll.follows:
+        return []
+    ids = _open_rolls(roll.campaign_id).values_list("pk", flat=True)
+    return [*ids.filter(number=roll.follows), *ids.filter(follows=roll.follows, number__gt=roll.number)[:1]]
+
+
+def _hide_what_shows(roll: Roll, *, sources_after: int) -> None:
+    """Hides the rerolls of a roll, which show its dice, and its mentions in the changes of trackers after a number."""
+    followers = _open_rolls(roll.campaign_id).filter(follows=roll.number)
+    for pk in _ids_in_turn(followers):
+        if follower := followers.filter(pk=pk).only("campaign_id", "number").first():
             amend(follower, secret=True)
-        _hide_as_a_source(roll)
-    if roll.follows:
-        rolls = rolls.only("campaign_id", "number")
-        next_tries = rolls.filter(follows=roll.follows, number__gt=roll.number)[:1]
-        for linked in (*rolls.filter(number=roll.follows), *next_tries):
-            _count_as_amended(linked, openly=True)
+    citing = queries.citing(roll.campaign_id, roll.number).filter(number__gt=sources_after)
+    for pk in _ids_in_turn(citing):
+        with _locked(roll.campaign_id) as ledger:
+            entry = Roll.objects.filter(pk=pk).first()
+            if entry and "changes" in entry.data:
+                data = records.hide_source(entry.data, roll.number)
+                if data != entry.data:
+                    past.store([past.marked(entry, data)], ledger)
 
 
-def _hide_as_a_source(roll: Roll) -> None:
-    for entry in queries.citing(roll.campaign_id, roll.number):
-        if "changes" in entry.data and (data := records.hide_source(entry.data, roll.number)) != entry.data:
-            was_open = not entry.secret
-            entry.data, entry.secret = data, entry.secret or records.is_all_secret(data)
-            entry.save()
-            _count_as_amended(entry, openly=was_open)
-
-
-def _as_players_see_it(roll: Roll) -> tuple[object, ...]:
-    return () if roll.secret else (roll.label, roll.session_id, roll.void_reason)
-
-
-def _count_as_amended(roll: Roll, *, openly: bool) -> None:
-    ledger = Ledger.open_all([roll.campaign_id], wait=True)[roll.campaign_id]
-    ledger.count_as_amended(roll.pk, openly=openly)
-    ledger.save()
+def _ids_in_turn(rolls: QuerySet[Roll]) -> Iterable[int]:
+    """Between transactions, it leaves time for other people's rolls."""
+    ids = list(rolls.values_list("pk", flat=True))
+    return ids if connection.in_atomic_block else paced(ids)

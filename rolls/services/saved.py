@@ -9,9 +9,11 @@ from django.db import transaction
 from rolls import dice
 from rolls.campaigns.access import Caller, Power
 from rolls.campaigns.models import Campaign
-from rolls.core.errors import Refusal
+from rolls.core.errors import Refusal, TryLater
 from rolls.core.text import shorten
 from rolls.models import SavedRoll
+
+MAX_TRIES = 20  # of a save that other saves keep overtaking
 
 ByName = Mapping[str, SavedRoll]
 
@@ -61,48 +63,69 @@ def tidy_name(name: str) -> str:
     return name.strip().removeprefix("@").lower()
 
 
-@transaction.atomic
 def save_as(caller: Caller, name: str, notation: str, players_may_use: bool | None) -> tuple[SavedRoll, dice.Formula]:
-    """Makes or replaces the roll of this name. A replaced one keeps its mark unless a new mark is given."""
-    campaign, name = Campaign.objects.locked().get(pk=caller.campaign_id), tidy_name(name)
-    roll = campaign.saved_rolls.filter(name=name).first() or SavedRoll(campaign=campaign, name=name)
-    roll.notation = notation.strip()
-    if players_may_use is not None:
-        roll.players_may_use = players_may_use
-    return roll, save(roll)
+    """Makes or replaces the roll of this name. A replaced one keeps its mark unless a new mark is given.
+
+    The check may parse every saved roll, so it comes before the lock, and is made again if one of them has changed.
+    """
+    name = tidy_name(name)
+    for _ in range(MAX_TRIES):
+        stored = _stored(caller.campaign_id)
+        roll = copy(stored[name]) if name in stored else SavedRoll(campaign_id=caller.campaign_id, name=name)
+        roll.notation = notation.strip()
+        if players_may_use is not None:
+            roll.players_may_use = players_may_use
+        formula, _ = _check(roll, stored)
+        with transaction.atomic():
+            Campaign.objects.locked().get(pk=caller.campaign_id)
+            if _are_as_stored(caller.campaign_id, stored):
+                roll.save()
+                return roll, formula
+    raise TryLater("Other calls keep changing this campaign's saved rolls.", "Try again in a moment.")
+
+
+def _are_as_stored(campaign_id: int, rolls: ByName) -> bool:
+    now = SavedRoll.objects.filter(campaign_id=campaign_id).values_list("pk", "name", "notation", "players_may_use")
+    return set(now) == {(it.pk, it.name, it.notation, it.players_may_use) for it in rolls.values()}
 
 
 @transaction.atomic
-def save(roll: SavedRoll) -> dice.Formula:
+def save(roll: SavedRoll) -> None:
+    """Saves a roll that may have been renamed, for the admin, which is inside a transaction already."""
     Campaign.objects.locked().get(pk=roll.campaign_id)
-    formula, users = check(roll)
+    _, users = _check(roll, _stored(roll.campaign_id))
     roll.save()
     SavedRoll.objects.bulk_update(users, ["notation"])
-    return formula
 
 
-def check(roll: SavedRoll) -> tuple[dice.Formula, list[SavedRoll]]:
-    """Refuses a change that would break this roll or another. Returns the rolls that use it, with its new name."""
+def check(roll: SavedRoll) -> None:
+    """Refuses a change that would break this roll or another."""
+    _check(roll, _stored(roll.campaign_id))
+
+
+def _check(roll: SavedRoll, stored: ByName) -> tuple[dice.Formula, list[SavedRoll]]:
+    """Returns the roll's formula, and the rolls that use it, with its new name."""
     if not dice.SAVED_NAME.fullmatch(roll.name):
         hint = "Use letters, digits, '_' and '-', such as 'long_bow'."
         raise Refusal(f"{shorten(roll.name)!r} cannot name a roll.", hint)
-    stored = _stored(roll.campaign_id)
     old_name = next((name for name, other in stored.items() if other.pk == roll.pk), None)
     if roll.name != old_name and roll.name in stored:
         raise Refusal(f"This campaign already has @{roll.name}.")
     users = [_following(user, old_name, roll.name) for user in _users([old_name], stored)] if old_name else []
-    after = {other.name: other for other in (*stored.values(), *users, roll) if other is roll or other.name != old_name}
-    formula = _check_one(roll, after)
+    others = {name: other for name, other in stored.items() if name != old_name}
+    after = others | {changed.name: changed for changed in (*users, roll)}
+    known = _notations(after)
+    formula = _check_one(roll, after, known)
     for user in users:
         try:
-            _check_one(user, after)
+            _check_one(user, after, known)
         except Refusal as refusal:
             raise Refusal(f"{user} uses {roll}, and would stop working. {refusal.message}", refusal.hint) from None
     return formula, users
 
 
-def _check_one(roll: SavedRoll, rolls: ByName) -> dice.Formula:
-    formula = dice.parse_formula(roll.notation, _notations(rolls))
+def _check_one(roll: SavedRoll, rolls: ByName, known: Mapping[str, str]) -> dice.Formula:
+    formula = dice.parse_formula(roll.notation, known)
     if roll.players_may_use and (private := _private(formula.saved, rolls)):
         raise Refusal(f"Players may use {roll}, which would show them @{private[0]}.", "Let them use both, or neither.")
     return formula

@@ -1,8 +1,10 @@
 """A saved roll is the GM's until it is marked for players, and no change breaks one that uses it."""
 
 import pytest
+from django.db import connection
 
 from rolls.models import SavedRoll
+from rolls.services import saved
 
 ADMIN = "/admin/rolls/savedroll/"
 
@@ -41,6 +43,21 @@ def test_saving_again_keeps_the_mark_unless_one_is_given(gm):
     marks = [{}, {"players_may_use": True}, {}, {"players_may_use": False}]
     answers = [gm.call("save_roll", name="axe", notation="1d12", **mark) for mark in marks]
     assert [answer["players_may_use"] for answer in answers] == [False, True, True, False]
+
+
+def test_a_save_is_checked_outside_the_lock_and_again_if_another_overtakes_it(gm, monkeypatch):
+    gm.call("save_roll", name="axe", notation="1d12", players_may_use=True)
+    check = saved._check
+
+    def overtaken(roll, rolls):
+        assert not connection.in_atomic_block
+        checked = check(roll, rolls)
+        SavedRoll.objects.update(players_may_use=False)
+        return checked
+
+    monkeypatch.setattr(saved, "_check", overtaken)
+    assert "would show them @axe" in gm.refusal("save_roll", name="rage", notation="@axe+2", players_may_use=True)
+    assert stored() == {"axe": "1d12"}
 
 
 def test_a_players_roll_cannot_rest_on_a_gms(gm):

@@ -7,11 +7,12 @@ import shlex
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.db import connection
 
 from diceproject.cli import main
 from mcpbridge.card.markup import FOR_PLAYERS_KEY
 from rolls.campaigns import callers
-from rolls.log import proof
+from rolls.log import amendments, proof
 from rolls.models import Roll
 from rolls.services.rerolls import MAX_STEPS, reroll
 from rolls.statistics import tallies
@@ -146,6 +147,27 @@ def test_a_follower_never_gives_away_a_secret_roll(gm, player):
     assert entry(player, 1)["followed_by"] == [2]
     amend(gm, 1, secret=True)
     assert [entry(player, number).get("results") for number in (1, 2, 3)] == [None] * 3
+
+
+def test_followers_are_hidden_before_the_lock_is_taken_and_nothing_that_happens_meanwhile_is_lost(
+    gm, player, monkeypatch
+):
+    gm.call("dice_roll", notation="3d6")
+    gm.call("reroll", number=1), gm.call("reroll", number=1)
+    draft, secret_beforehand = amendments._draft, []
+
+    def overtaken(pk, changes):
+        drafted = draft(pk, changes)
+        if drafted.before.number == 1 and not connection.in_atomic_block and not secret_beforehand:
+            secret_beforehand.extend(Roll.objects.filter(secret=True).values_list("number", flat=True))
+            reroll(callers.for_shell("Test", "main"), {"number": 1})
+            amendments.amend(drafted.before, note="Meanwhile")
+        return drafted
+
+    monkeypatch.setattr(amendments, "_draft", overtaken)
+    assert amend(gm, 1, secret=True).json()["note"] == "Meanwhile"
+    assert sorted(secret_beforehand) == [2, 3]
+    assert [entry(player, number).get("results") for number in (1, 2, 3, 4)] == [None] * 4
 
 
 def test_an_open_roll_never_gives_away_a_secret_follower(gm, player, campaign):
