@@ -102,7 +102,7 @@ def request_roll(caller: Caller, args: RequestRollArguments) -> RequestState:
         hint = "Leave out request to ask anew, or who and notation to go back to this one."
         raise Refusal(f"Request {args.request} cannot be changed.", hint)
     if args.withdraw:
-        withdraw(RollRequest.objects.filter(campaign_id=caller.campaign_id, number=args.request))
+        return _withdrawn(caller, args.request)
     return state_of(caller, args.request)
 
 
@@ -121,8 +121,12 @@ def get_request(caller: Caller, args: GetRequestArguments) -> RequestState:
 @operation(Power.RUN_GAME, Effect.SETS)
 def withdraw_request(caller: Caller, args: RequestNumber) -> RequestState:
     """Withdraw a request. The answers that it has stay in the log."""
-    withdraw(RollRequest.objects.filter(campaign_id=caller.campaign_id, number=args.request))
-    return state_of(caller, args.request)
+    return _withdrawn(caller, args.request)
+
+
+def _withdrawn(caller: Caller, number: int) -> RequestState:
+    withdraw(RollRequest.objects.filter(campaign_id=caller.campaign_id, number=number))
+    return state_of(caller, number)
 
 
 def state_of(caller: Caller, number: int) -> RequestState:
@@ -192,8 +196,11 @@ def _new_request(
         notation_for_players=for_players(formula),
         via=caller.name,
     )
-    shares = share_out(formula, people).items()
-    return request, [AskedPerson(request=request, who=people[key], person=key, **fields_of(it)) for key, it in shares]
+    asked = [
+        AskedPerson(request=request, who=people[person], person=person, **fields_of(share))
+        for person, share in share_out(formula, people).items()
+    ]
+    return request, asked
 
 
 @transaction.atomic

@@ -1,6 +1,5 @@
 """Rolling dice, and reading notation without rolling it."""
 
-from collections import Counter
 from collections.abc import Callable
 from datetime import datetime
 from functools import partial
@@ -18,9 +17,10 @@ from rolls.log.ledger import Ledger
 from rolls.models import Roll
 from rolls.operations.arguments import Arguments, ShortText, Text, Whole, whole
 from rolls.operations.operation import Answer, Effect, operation
-from rolls.operations.receipts import LoggedArguments, Receipt, RollingArguments, Throw, receipt
+from rolls.operations.receipts import LoggedArguments, RollingArguments, Throw, receipt
 from rolls.operations.stages import Commit
 from rolls.services import saved
+from rolls.services.wording import DiceReceipt, describe
 
 Data = SkipValidation[dict[str, Any]]
 
@@ -59,64 +59,6 @@ class DiceRollArguments(RollingArguments):
         return saved.uses_names(self.notation)
 
 
-CHECK_TEXT_LENGTH = 100
-SHORTEST_CUT = 3
-
-
-class DiceReceipt(Receipt):
-    described: str = Field(exclude=True)
-    is_plain_check: bool = Field(False, exclude=True)
-
-    def as_text(self) -> str:
-        text = f"{self.described}\n{super().as_text()}"
-        return _within_limit(text, self.label or "", self.who or "") if self.is_plain_check else text
-
-
-def _within_limit(text: str, label: str, who: str) -> str:
-    """Cuts the label and the name, which the caller has just sent, as far as the text of a check needs."""
-    room = CHECK_TEXT_LENGTH - (len(text) - len(label) - len(who))
-    if len(text) <= CHECK_TEXT_LENGTH or room < 2 * SHORTEST_CUT:
-        return text
-    short_who = shorten(who, max(SHORTEST_CUT, room // 2, room - len(label)))
-    text = shorten(label, room - len(short_who)) + text.removeprefix(label)
-    return short_who.join(text.rsplit(who, 1)) if short_who != who else text
-
-
-def _described(roll: Roll, *, verbose: bool = False) -> str:
-    results = roll.data["results"]
-    if len(results) == 1:
-        return dice.describe([results[0] | {"label": roll.label}] if roll.label else results, verbose=verbose)
-    lines = [roll.label, dice.describe(_numbered(results), verbose=verbose), *_tallies(results)]
-    return "\n".join(filter(None, lines))
-
-
-def _numbered(results: list[dice.RollData]) -> list[dice.RollData]:
-    """Rolls that share a label become "Goblin 1", "Goblin 2": a model loses its place among lines that look alike."""
-    sharing, seen = Counter(result.get("label") for result in results), Counter[str]()
-    numbered = []
-    for result in results:
-        if (label := result.get("label")) and sharing[label] > 1:
-            seen[label] += 1
-            result = {**result, "label": f"{label} {seen[label]}"}
-        numbered.append(result)
-    return numbered
-
-
-def _tallies(results: list[dice.RollData]) -> list[str]:
-    """How many of each repeated check or attack succeeded, and its damage in all, since a model miscounts."""
-    checks: dict[str, list[dice.RollData]] = {}
-    for result in results:
-        if "success" in result and "target" in result and "game" not in result:
-            checks.setdefault(result.get("label", result["notation"]), []).append(result)
-    lines = []
-    for name, tries in checks.items():
-        passed, damages = [one for one in tries if one["success"]], [one["damage"] for one in tries if "damage" in one]
-        if len(tries) > 1:
-            damage = f", for {sum(damages)} damage in all" if damages else ""
-            lines.append(f"{name}: {len(passed)} of {len(tries)} succeeded{damage}")
-    return lines
-
-
 class DiceRolled(DiceReceipt, extra="allow"):
     """One roll's fields, or `results` with those fields for each of several."""
 
@@ -146,7 +88,7 @@ def rolled_fields(roll: Roll, *, verbose: bool = False) -> dict[str, Any]:
         timestamp = roll.created_at.isoformat().replace("+00:00", "Z")
         fields = {"results": [result | {"timestamp": timestamp} for result in results]}
     is_plain_check = not verbose and "success" in fields and "game" not in fields and "damage" not in fields
-    told = {"described": _described(roll, verbose=verbose), "is_plain_check": is_plain_check}
+    told = {"described": describe(roll, verbose=verbose), "is_plain_check": is_plain_check}
     return {**fields, **receipt(roll), "timestamp": roll.created_at, **told}
 
 
@@ -173,7 +115,9 @@ class PlainDiceRolled(DiceReceipt):
 def roll_dice(caller: Caller, args: RollDiceArguments) -> Commit[PlainDiceRolled]:
     """Roll plain dice. dice_roll does more."""
     faces = f"{{1..{args.sides}}}" if args.sides in (66, 666) else args.sides  # in notation, d66 is tens and units
-    notation = f"{args.amount}d{faces}{'!' if args.exploding else ''}{f'{args.modifier:+}' if args.modifier else ''}"
+    explodes = "!" if args.exploding else ""
+    modifier = f"{args.modifier:+}" if args.modifier else ""
+    notation = f"{args.amount}d{faces}{explodes}{modifier}"
     return Commit(prepare_roll(caller, args, notation), partial(_plain_answer, args))
 
 
@@ -186,7 +130,7 @@ def _plain_answer(args: RollDiceArguments, roll: Roll) -> PlainDiceRolled:
         modifier=args.modifier,
         total=result["total"],
         reading=result["reading"],
-        described=_described(roll),
+        described=describe(roll),
         **receipt(roll),
     )
 

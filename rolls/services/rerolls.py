@@ -53,7 +53,8 @@ class Rerolled(DiceRolled):
 def reroll(caller: Caller, args: RerollArguments) -> Stage[Rerolled]:
     """Follow a logged roll: reroll `dice` (positions, from 1), `add` to it ('1d6', 'Mira: 1d6'), or push it."""
     followed = Followed(caller.campaign_id, args.number, caller.may(Power.SEE_SECRETS))
-    follow = partial(_follow, caller, args, followed, *_spelt_out(caller, args.add))
+    add, names = _spelt_out(caller, args.add)
+    follow = partial(_follow, caller, args, followed, add, names)
 
     def once_found(stored: following.Stored | None) -> Stage[Rerolled]:
         if stored is None:
@@ -192,7 +193,8 @@ class _Follower:
         """What this step did, in the words of the card."""
         *earlier, last = self.history["steps"]
         is_thrown = "seed" in self.history["start"]  # otherwise a step with no arguments only rolled the damage
-        again = " again" if any("dice" in step or ("add" not in step and is_thrown) for step in earlier) else ""
+        was_rerolled = any("dice" in step or ("add" not in step and is_thrown) for step in earlier)
+        again = " again" if was_rerolled else ""
         before = self.chain.results
         was = f"from a total of {before[0]['total']}" if len(before) == 1 else f"as {len(before)} rolls"
         factors: list[Factor] = []

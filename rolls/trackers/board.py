@@ -31,7 +31,8 @@ class State(NamedTuple):
 
     def details(self) -> dict[str, Any]:
         """The fields that are set, as the log and the answers hold them."""
-        found = {name: it for name, it in zip(DETAILS, self[2:], strict=True) if it is not False and it not in _UNSET}
+        fields = zip(DETAILS, self[2:], strict=True)
+        found = {name: it for name, it in fields if it is not False and it not in _UNSET}
         if isinstance(self.initiative, float) and self.initiative.is_integer():
             found["initiative"] = int(self.initiative)
         return found

@@ -51,7 +51,9 @@ class ChangeArguments(Arguments):
 
 def _listed(changes: object) -> object:
     """Takes one change for a list of one, and reads each on its own, so that a refusal lists a change's arguments."""
-    if not isinstance(changes := [changes] if isinstance(changes, dict) else changes, list):
+    if isinstance(changes, dict):
+        changes = [changes]
+    if not isinstance(changes, list):
         return changes
     if len(changes) > MAX_CHANGES:
         cause = f"One call may make {MAX_CHANGES} changes, and this has {len(changes):,}."

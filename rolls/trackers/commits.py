@@ -81,14 +81,15 @@ class _Call(ABC):
         """None if nothing was done, and the call must be prepared."""
         if self._is_out_of_date(ledger):
             return None
-        held, plan = ledger.companion(store.OpenBoard), self._planned
-        if not (plan and plan.fits(held.board, ledger.next_number)):
-            plan = self._plan_in_commit(held.board, ledger)
-        if not (plan and self._hiding.hide_the_rest(plan.made_secret, ledger)):
+        held = ledger.companion(store.OpenBoard)
+        planned = self._planned
+        if planned is None or not planned.fits(held.board, ledger.next_number):
+            planned = self._plan_in_commit(held.board, ledger)
+        if planned is None or not self._hiding.hide_the_rest(planned.made_secret, ledger):
             return None
-        held.board = plan.after
-        ledger.add(plan.roll)
-        return plan
+        held.board = planned.after
+        ledger.add(planned.roll)
+        return planned
 
 
 class Changing(_Call):
@@ -109,9 +110,8 @@ class Changing(_Call):
         self._resolved: citations.Resolved | None = None
         self._rolls = steps.rolls_in(changes)
         self._notation = "; ".join(roll.notation for roll in self._rolls)
-        self._throw = Throw(
-            stream, partial(dice.roll_formula, dice.Formula(tuple(self._rolls), self._notation, "", {}))
-        )
+        formula = dice.Formula(tuple(self._rolls), self._notation, "", {})
+        self._throw = Throw(stream, partial(dice.roll_formula, formula))
 
     @property
     def reads_the_log(self) -> bool:
@@ -188,12 +188,14 @@ class Undoing(_Call):
     def commit(self, ledger: Ledger) -> Plan | None:
         if done := super().commit(ledger):
             data = self._undone(done, done.roll.number)
-            past.store([self._marked if self._marked.roll.data == data else past.marked(self._entry, data)], ledger)
+            if self._marked.roll.data != data:
+                self._marked = past.marked(self._entry, data)
+            past.store([self._marked], ledger)
         return done
 
     def _plan(self, board: Board) -> Plan:
         return plan(self.caller, board, steps.undo(board, self._entry.data), {"undoes": self._number})
 
-    def _undone(self, plan: Plan, by: int) -> dict[str, Any]:
+    def _undone(self, planned: Plan, by: int) -> dict[str, Any]:
         """Undoing can make a tracker secret again, and then this entry is part of the past that is hidden."""
-        return records.hide(self._entry.data, {tracker.serial for tracker in plan.made_secret}) | {"undone_by": by}
+        return records.hide(self._entry.data, {tracker.serial for tracker in planned.made_secret}) | {"undone_by": by}

@@ -1,13 +1,13 @@
 """The amounts in a logged roll, and which tracker each is meant for. Nothing here touches the database."""
 
 import re
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rolls.core.errors import Refusal
 from rolls.core.text import shorten
 from rolls.models import Roll, person_named
+from rolls.services.wording import numbered_labels
 from rolls.trackers.changes import Change, Citation
 
 _BEFORE_A_TARGET = re.compile(r"(?:\b(?:at|on|vs\.?|against|attacks|hits) |→ ?|-> ?)(?=(?:the )?(.*))")
@@ -36,7 +36,7 @@ def of(chain: Sequence[Roll], names: Collection[str]) -> list[Part]:
     results = chain[-1].data["results"]
     roll_labels = [roll.label for roll in reversed(chain)]
     found: list[tuple[str, int, str]] = []
-    for result, numbered in zip(results, _numbered_labels(results), strict=True):
+    for result, numbered in zip(results, numbered_labels(results), strict=True):
         if savers := result.get("results"):
             labels = roll_labels if len(savers) == 1 else []
             for saver in savers:
@@ -60,16 +60,6 @@ def _amount(result: Mapping[str, Any]) -> tuple[str, int]:
         return "amount", cost
     is_judged = "success" in result or "outcome" in result or "game" in result or "target" in result
     return "verdict" if is_judged else "amount", result["total"]
-
-
-def _numbered_labels(results: Sequence[Mapping[str, Any]]) -> list[str]:
-    """The results of `Goblin: 3#d20` belong to Goblin 1, Goblin 2 and Goblin 3, as those of a save do."""
-    labels = [result.get("label", "") for result in results]
-    in_all, so_far, numbered = Counter(labels), Counter[str](), []
-    for label in labels:
-        so_far[label] += 1
-        numbered.append(f"{label} {so_far[label]}" if label and in_all[label] > 1 else label)
-    return numbered
 
 
 def _leading(label: str, names: Collection[str]) -> str:

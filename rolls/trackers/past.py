@@ -50,8 +50,8 @@ def store(entries: Sequence[Marked], ledger: Ledger) -> None:
 
 def amended_since_read(rolls: Collection[Roll]) -> set[int]:
     """The ids of those that have been amended or deleted."""
-    now = Roll.objects.filter(pk__in=[roll.pk for roll in rolls]).values_list("pk", "amendment")
-    return {pk for pk, _ in {(roll.pk, roll.amendment) for roll in rolls} - set(now)}
+    now = set(Roll.objects.filter(pk__in=[roll.pk for roll in rolls]).values_list("pk", "amendment"))
+    return {roll.pk for roll in rolls if (roll.pk, roll.amendment) not in now}
 
 
 class Hiding:

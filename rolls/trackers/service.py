@@ -116,10 +116,15 @@ def _changed(done: Plan) -> Tracked:
 
 
 def _order_line(board: Board, steps: list[Step]) -> str:
-    placed = any(step.after and step.after.initiative != (step.before and step.before.initiative) for step in steps)
+    placed = any(map(_changes_initiative, steps))
     has_tie = len({it.initiative for it in board.order}) < len(board.order)
     ties = " (ties go to the tracker made first)" if placed and has_tie else ""
     return f"Order: {', '.join(it.name for it in board.order)}{ties}"
+
+
+def _changes_initiative(step: Step) -> bool:
+    before = step.before.initiative if step.before else None
+    return step.after is not None and step.after.initiative != before
 
 
 def _fallen(done: Plan) -> list[State]:
