@@ -118,17 +118,18 @@ def _records(entries: list[Any]) -> list[Draft]:
     """Reads a list of mappings as a grid with a column for each key."""
     records = [entry for entry in entries if isinstance(entry, dict)]
     keys = list(dict.fromkeys(key for record in records for key in record))
-    require_few_pieces(len(keys) * len(entries))
     text_key = next((key for key in keys if headers.names_results(_text(key))), None)
     if len(records) < len(entries) and (text_key is None or any(isinstance(entry, list) for entry in entries)):
         return []
     rows = [entry if isinstance(entry, dict) else {text_key: entry} for entry in entries]
-    cells = [[_cell(key, row.get(key)) for key in keys] for row in rows]
-    if any(None in row for row in cells):
+    texts = [{key: _cell(key, value) for key, value in row.items()} for row in rows]
+    if any(None in row.values() for row in texts):
         return []
+    require_few_pieces(len(keys) * len(rows))
+    cells = [[row.get(key) or "" for key in keys] for row in texts]
     if len(keys) == 1:
-        return [read_entries([row[0] or "" for row in cells])]
-    return _undoubted([[_text(key) for key in keys], *([cell or "" for cell in row] for row in cells)])
+        return [read_entries([row[0] for row in cells])]
+    return _undoubted([[_text(key) for key in keys], *cells])
 
 
 def _cell(key: object, value: Any) -> str | None:

@@ -34,3 +34,9 @@ def test_reading_that_hangs_is_stopped(monkeypatch, name, data):
     monkeypatch.setattr(process, "SECONDS_FOR_A_FILE", 0)
     with pytest.raises(Refusal, match="too intricate"):
         read_file(name, data)
+
+
+def test_a_long_list_of_named_lists_is_not_counted_as_a_grid_with_a_column_for_each():
+    text = "".join(f"- Hoard {number}:\n  - Rings\n  - Coins\n" for number in range(600))
+    titles = [found.table.title for found in read_file("hoards.yaml", text.encode()).tables]
+    assert titles == [f"Hoard {number}" for number in range(600)]
