@@ -61,3 +61,18 @@ def test_a_reader_that_hangs_is_stopped(monkeypatch):
 def test_a_choice_of_pages_that_is_too_long_for_a_command_line_is_refused():
     with pytest.raises(OverLimit, match="choice of pages"):
         read_files([("book.pdf", gazetteer())], pages="1," * 100_000)
+
+
+def test_type_of_a_size_that_overflows_is_passed_over():
+    sheet = Sheet().text(60, 60, "A title ", size=10**400)
+    sheet.table(60, 105, numbered(["Rain", "Fog", "Hail", "Sun"]), header=("d4", "Result"))
+    [found] = read_files([("a.pdf", pdf(sheet))]).tables
+    assert len(found.table.rows) == 4
+
+
+def test_a_word_that_falls_into_a_thousand_parts_does_not_stop_the_page():
+    sheet = Sheet()
+    sheet.drawing = b"BT /plain 1.1 Tf 0.12 Tc 1 0 0 1 1 100 Tm (%s) Tj ET\n" % (b"iI" * 650)
+    sheet.table(60, 105, numbered(["Rain", "Fog", "Hail", "Sun"]), header=("d4", "Result"))
+    [found] = read_files([("a.pdf", pdf(sheet))]).tables
+    assert len(found.table.rows) == 4

@@ -4,7 +4,7 @@ import ctypes
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from typing import Any, BinaryIO
 
@@ -85,43 +85,53 @@ class _Characters:
     def words(self) -> list[list[Word]]:
         # Some programs print a word twice, for a shadow or for bold type.
         by_turn: dict[int, dict[tuple[str, int, int], Word]] = defaultdict(dict)
-        for found in _WORD.finditer(self._text):
-            for turn, word in self._place(*found.span()):
+        waiting = [found.span() for found in _WORD.finditer(self._text)][::-1]
+        while waiting:
+            start, stop = waiting.pop()
+            if not (placed := self._place(start, stop)):
+                continue
+            turn, word = placed
+            if cut := self._cut(word, stop, turn):
+                waiting += [(cut, stop), (start, cut)]
+            else:
                 by_turn[turn][word.text, round(word.left / 2), round(word.y / 2)] = word
         ways = [_with_ligatures_closed(distinct.values()) for distinct in by_turn.values()]
         return sorted(ways, key=len, reverse=True) or [[]]
 
-    def _place(self, start: int, stop: int) -> Iterator[tuple[int, Word]]:
-        """The words in this stretch of the text, each with its quarter turns. Slanted and unseen text gives none."""
+    def _place(self, start: int, stop: int) -> tuple[int, Word] | None:
+        """The quarter turns of this stretch of the text, and it as one word. Slanted and unseen text gives None."""
         pdfium.FPDFText_GetMatrix(self._page, start, self._matrix)
         matrix = self._matrix
         quarter_turns = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
         size = abs(pdfium.FPDFText_GetFontSize(self._page, start)) * math.hypot(matrix.c, matrix.d)
-        if not size > 1 or abs(quarter_turns - round(quarter_turns)) > 0.1:
-            return
+        if not (math.isfinite(size) and math.isfinite(quarter_turns)):  # The file's numbers have overflowed.
+            return None
+        if size <= 1 or abs(quarter_turns - round(quarter_turns)) > 0.1:
+            return None
         turn = round(quarter_turns) % 4
         left, y = self._origin(start, turn)
         page_left, page_bottom, page_right, page_top = self._visible
         if not (page_left <= self._x.value <= page_right and page_bottom <= self._y.value <= page_top):
-            return
-        right = self._right(stop - 1, turn)
-        font = self._font_at(start)
-        is_on_one_line = abs(self._origin(stop - 1, turn)[1] - y) < size * _HIGHEST_RAISED
-        is_compact = is_on_one_line and 0 < right - left < (stop - start) * size * 0.75 + size / 2
-        may_lack_a_space = self._font_at(stop - 1) != font or _CAPITAL_WITHIN.search(self._text, start, stop)
-        narrowest = _NARROWEST_SPACE if may_lack_a_space else WIDE_SPACE
-        if (may_lack_a_space or not is_compact) and (cut := self._gap(start, stop, turn, size, narrowest)):
-            yield from self._place(start, cut)
-            yield from self._place(cut, stop)
-            return
-        yield turn, Word(_spelled(self._text[start:stop], self._letters), left, max(left, right), y, size, font, start)
+            return None
+        text = _spelled(self._text[start:stop], self._letters)
+        right = max(left, self._right(stop - 1, turn))
+        return turn, Word(text, left, right, y, size, self._font_at(start), start)
+
+    def _cut(self, word: Word, stop: int, turn: int) -> int | None:
+        """Where to cut the word, if it is two that PDFium has run together."""
+        start, size = word.order, word.size
+        if self._font_at(stop - 1) != word.font or _CAPITAL_WITHIN.search(self._text, start, stop):
+            return self._gap(start, stop, turn, size, _NARROWEST_SPACE)
+        is_on_one_line = abs(self._origin(stop - 1, turn)[1] - word.y) < size * _HIGHEST_RAISED
+        is_compact = is_on_one_line and 0 < word.right - word.left < (stop - start) * size * 0.75 + size / 2
+        return None if is_compact else self._gap(start, stop, turn, size, WIDE_SPACE)
 
     def _font_at(self, at: int) -> str:
         pdfium.FPDFText_GetFontInfo(self._page, at, self._font, len(self._font), None)
         return self._font.value.decode("latin-1").rpartition("+")[2]
 
     def _gap(self, start: int, stop: int, turn: int, size: float, narrowest: float) -> int | None:
-        """Where to cut two words that PDFium has run together."""
+        """The first character that stands apart from the one before it."""
         for at in range(start + 1, min(stop, start + 200)):
             (left, y), (_, y_before) = self._origin(at, turn), self._origin(at - 1, turn)
             if abs(y - y_before) > size * _HIGHEST_RAISED or left - self._right(at - 1, turn) > size * narrowest:

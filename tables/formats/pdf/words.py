@@ -84,6 +84,7 @@ class Page:
         self.words = sorted(words, key=lambda word: word.y)
         self._heights = [word.y for word in self.words]
         self.phrases = _phrases(words)
+        self._phrase_heights = [y for y, _ in self.phrases]
 
     @cached_property
     def usual_type(self) -> tuple[str, int]:
@@ -102,7 +103,8 @@ class Page:
 
     def lines_in(self, left: float, right: float, top: float, bottom: float) -> list[Line]:
         """Every phrase that reaches into the box, whole."""
-        inside = (phrase for y, phrase in self.phrases if top < y < bottom and phrase.overlaps(left, right))
+        level = self.phrases[bisect_right(self._phrase_heights, top) : bisect_left(self._phrase_heights, bottom)]
+        inside = (phrase for _, phrase in level if phrase.overlaps(left, right))
         return lines_of(word for phrase in inside for word in phrase.words)
 
 
