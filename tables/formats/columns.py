@@ -26,6 +26,7 @@ _LEADING_LIST = re.compile(r"([0-9]{1,3}(?:(?:[-–]|, ?)[0-9]{1,3}){0,20}+)[.:)
 WEIGHT_LAST = re.compile(r"(.{0,1000}[^0-9,]),([0-9]{1,3}(?:\.[0-9]{1,2})?)")
 _NEXT_COLUMN = re.compile(r"(?<=\S)(?: {2,}+|\t++)(?=[0-9])")
 _MOST_CELLS_IN_A_ROW = 12
+_START_OF_A_ROW = 200  # characters, which is enough for an indent, a range and a word
 
 
 def cells_in(written: Sequence[str]) -> Cells:
@@ -174,5 +175,6 @@ def one_column(lines: Sequence[str]) -> Sequence[str]:
 
 
 def _are_two_rows(line: str, at: int) -> bool:
-    halves = [split_range(half.strip()) for half in (line[:at], line[at:])]
+    starts = line[: min(at, _START_OF_A_ROW)], line[at : at + _START_OF_A_ROW]
+    halves = [split_range(half.strip()) for half in starts]
     return all(half and half.text[:1].isalpha() for half in halves)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
@@ -12,7 +13,7 @@ from tables.formats.draft import Draft
 from tables.formats.entries import Link, Target
 from tables.formats.limits import require_few_pieces
 from tables.formats.markup import markdown_text
-from tables.formats.naming import slug, title_from_name
+from tables.formats.naming import clipped, slug, title_from_name
 from tables.formats.shapes import Text, Total, checked
 from tables.formats.source import Source, one_line, scrub
 
@@ -69,12 +70,26 @@ class _Oracle(BaseModel):
     rows: list[_Row] = Field(fail_fast=True)
 
 
+class _SharedCredit:
+    """The credit of a book or a collection. It is read once, and only if an oracle takes it."""
+
+    def __init__(self, node: Any) -> None:
+        self._node = node
+
+    @cached_property
+    def text(self) -> str:
+        source = checked(_Credit, self._node, "Datasworn source")
+        authors = ", ".join(author.name for author in source.authors)
+        parts = [source.title, source.page and f"page {source.page}", authors and f"by {authors}", source.url]
+        return ", ".join(filter(None, parts)) + (f". Licence: {source.license}" if source.license else "")
+
+
 class _Place(NamedTuple):
     """Where an oracle stands in its book, which gives it a name and a credit."""
 
     path: tuple[str, ...]
     names: tuple[str, ...]
-    credit: Any
+    credit: _SharedCredit
 
 
 def claims(source: Source) -> bool:
@@ -83,7 +98,7 @@ def claims(source: Source) -> bool:
 
 def read(source: Source) -> list[Draft]:
     book = source.tree
-    found = list(_oracles(book, _Place((str(book.get("_id", ""))[:100],), (), book)))
+    found = list(_oracles(book, _Place((str(book.get("_id", ""))[:100],), (), _SharedCredit(book))))
     require_few_pieces(sum(len(oracle["rows"]) for oracle, _ in found))
     repeated = Counter(place.names[-2:] for _, place in found)
     return [
@@ -104,11 +119,11 @@ def _oracles(node: Any, place: _Place) -> Iterator[tuple[dict[str, Any], _Place]
         name = node.get("name")
         place = _Place(
             place.path,
-            (*place.names, name) if isinstance(name, str) else place.names,
-            node.get("_source", place.credit),
+            (*place.names, clipped(name)) if isinstance(name, str) else place.names,
+            _SharedCredit(node["_source"]) if "_source" in node else place.credit,
         )
         for key, child in node.items():
-            inner = place._replace(path=(*place.path, key))
+            inner = place._replace(path=(*place.path, clipped(str(key))))
             if key in ("rows", "options") and _are_rows(child):
                 yield {**node, "rows": child}, place
             elif key in _ROW_LISTS and _are_rows(child):
@@ -132,7 +147,7 @@ def _draft(oracle: _Oracle, place: _Place, name_depth: int) -> Draft:
         "id": _id(key),
         "title": scrub(": ".join(dict.fromkeys(place.names[-name_depth:]))),
         "description": markdown_text(oracle.summary),
-        "credit": _credit(checked(_Credit, place.credit, "Datasworn source")),
+        "credit": place.credit.text,
     }
     for row in oracle.rows:
         cells, span = _cells(row, fields, key), row.roll or row
@@ -145,12 +160,6 @@ def _draft(oracle: _Oracle, place: _Place, name_depth: int) -> Draft:
 
 def _id(key: str) -> str:
     return slug(re.sub(r"^[\w.]+:|/oracles(?=/)", "", key[:500]))
-
-
-def _credit(source: _Credit) -> str:
-    authors = ", ".join(author.name for author in source.authors)
-    parts = [source.title, source.page and f"page {source.page}", authors and f"by {authors}", source.url]
-    return ", ".join(filter(None, parts)) + (f". Licence: {source.license}" if source.license else "")
 
 
 def _keys(key: str) -> list[str]:

@@ -11,6 +11,7 @@ from tables.formats.dice import find_dice, find_die, named_die, totals_of, usual
 from tables.formats.draft import Draft
 from tables.formats.entries import replace_links
 from tables.formats.grid import LIST, LOOKED_UP, NO_RANGES, read_grid
+from tables.formats.naming import clipped
 from tables.formats.numbered import read_numbered
 from tables.formats.plain import number_for_die
 from tables.formats.ranges import any_is_wide, extent, follows, split_range
@@ -52,7 +53,7 @@ class Document:
 
     def heading(self, text: str, level: int) -> None:
         self.end_numbered()
-        self._heading, self._caption, self._lead = replace_links(text), "", ""
+        self._heading, self._caption, self._lead = clipped(replace_links(text)), "", ""
         self._headings = {above: words for above, words in self._headings.items() if above < level}
         self._headings[level] = self._heading
 

@@ -13,7 +13,7 @@ from tables.engine.validation import column_key, parse_row, require_row_count, r
 from tables.formats.dice import settle_die
 from tables.formats.draft import Draft
 from tables.formats.entries import as_template, replace_links, with_dice_rolled
-from tables.formats.limits import MAX_TABLES, require_few_pieces
+from tables.formats.limits import MAX_TABLES, require_few_pieces, require_little_text
 from tables.formats.naming import Ids, slug, stated_id, title_from_name, title_of
 from tables.formats.ranges import in_context, write_range
 from tables.formats.remarks import note_unused_weights
@@ -26,6 +26,7 @@ _MOST_NOTES = 50
 def settle_drafts(drafts: list[Draft], source: Source) -> list[Draft]:
     """Gives the drafts of one file their titles and dice, and keeps those that have rows."""
     require_few_pieces(len(drafts), "tables", MAX_TABLES)
+    require_little_text(sum(map(_size_of_labels, drafts)))
     _give_titles(drafts, source.stem)
     _tell_namesakes_apart(drafts)
     for draft in drafts:
@@ -44,6 +45,12 @@ def settle_drafts(drafts: list[Draft], source: Source) -> list[Draft]:
     if len(kept) == 1:
         kept[0].keys.append(source.stem)  # A link to the file can only mean this table.
     return kept
+
+
+def _size_of_labels(draft: Draft) -> int:
+    """A file may write these once, and yet give them to each of its tables."""
+    details = [value for value in draft.details.values() if isinstance(value, str)]
+    return sum(map(len, [draft.heading, *draft.keys, *draft.columns, *details]))
 
 
 def _give_titles(drafts: Sequence[Draft], file_stem: str) -> None:

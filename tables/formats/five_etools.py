@@ -10,6 +10,7 @@ from tables.formats.draft import Draft
 from tables.formats.entries import Link, Target, replace_links, roll, unsupported
 from tables.formats.grid import read_grid
 from tables.formats.limits import require_few_pieces
+from tables.formats.naming import clipped
 from tables.formats.source import Source, cleaned, refusals_in
 
 _TAG = re.compile(r"\{@(\w++) ?+([^{}]*+)\}")
@@ -34,14 +35,16 @@ def read(source: Source) -> list[Draft]:
     for table, names in _tables(source.tree, ()):
         cells = _cells(table)
         require_few_pieces(count := count + sum(map(len, cells)))
-        title = _title(table, names)
+        title = clipped(_title(table, names))
         with refusals_in(title):
             found = read_grid(cells)
+        names_given = [_words(table.get("name")), _words(table.get("caption"))]
+        description = _words([table.get(key) for key in ("intro", "footnotes", "outro")])
         for draft in found:
             draft.heading = f"{title}: {draft.heading}" if draft.heading and len(found) > 1 else title
             draft.section = names[-1] if names else ""
-            draft.keys += [_words(table.get("name")), _words(table.get("caption")), f"{draft.section}; {title}"]
-            if description := _words([table.get(key) for key in ("intro", "footnotes", "outro")]):
+            draft.keys += [*names_given, f"{draft.section}; {title}"]
+            if description:
                 draft.details["description"] = description
         drafts += found
     return without_doubtful(drafts, source)
@@ -54,7 +57,7 @@ def _tables(node: Any, names: tuple[str, ...], depth: int = 0) -> Iterator[tuple
             yield node, names
             return
         if isinstance(node.get("name"), str):
-            names = (*names[-1:], _words(node["name"]))
+            names = (*names[-1:], clipped(_words(node["name"])))
         node = list(node.values())
     if isinstance(node, list) and depth < _DEEPEST:
         for child in node:
@@ -93,7 +96,7 @@ def _listed(value: Any) -> list[Any]:
 def _label(label: Any) -> str:
     """A column's header, where dice are the table's own and not a roll in an entry."""
     text = replace_links(_words(label))
-    text = re.sub(r"\{\{roll:(.*?)\}\}", r"\1", text)
+    text = re.sub(r"\{\{roll:(.{0,200}?)\}\}", r"\1", text)
     return text if find_die(text) or "#$" not in text else "Roll"
 
 

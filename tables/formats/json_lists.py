@@ -11,6 +11,7 @@ from tables.formats.dice import find_die
 from tables.formats.draft import Draft
 from tables.formats.grid import read_grid
 from tables.formats.limits import require_few_pieces
+from tables.formats.naming import clipped
 from tables.formats.plain import number_for_die, read_entries
 from tables.formats.ranges import parse_range
 from tables.formats.source import WHAT_IS_READ, Source, cleaned
@@ -59,14 +60,14 @@ def _tables(node: Any, path: tuple[str, ...], others: list[str]) -> Iterator[Dra
 
 def _tables_in_mapping(node: dict[Any, Any], path: tuple[str, ...], others: list[str]) -> Iterator[Draft]:
     details = {_text(key).lower().lstrip("_"): _text(value) for key, value in node.items() if _is_plain(value)}
-    title = next((details[key] for key in _TITLES if key in details), "")
+    title = clipped(next((details[key] for key in _TITLES if key in details), ""))
     dice = next((find_die(details[key]) for key in _DICE if key in details), None)
     numbered = {key: value for key, value in node.items() if parse_range(_text(key))}
     children = node
     if 1 < len(numbered) < len(node) and "rows" not in node:  # the rows stand beside the table's name
         children = {key: node[key] for key in node if key not in numbered} | {"rows": numbered}
     for key, child in children.items():
-        name = _text(key)
+        name = clipped(_text(key))
         if name.lower().lstrip("_") in (*_TITLES, *_DICE, "description") and _is_plain(child):
             continue
         is_own = name.lower() in _ROWS and bool(title or path)

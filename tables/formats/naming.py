@@ -23,6 +23,14 @@ def slug(title: str) -> str:
     return "_".join(words)[: MAX_ID_LENGTH - 10].rstrip("_")
 
 
+def clipped(heading: str) -> str:
+    """A very long heading without its middle, since every table under it searches it again.
+
+    The title is taken from its start, and the die and the id from its end.
+    """
+    return heading if len(heading) <= 1500 else f"{heading[:1000]}…{heading[-500:]}"
+
+
 def stated_id(heading: str) -> str:
     found = _STATED_ID.search(heading[-MAX_ID_LENGTH - 10 :])
     return found[1] if found else ""

@@ -1,5 +1,7 @@
 """Large files are read by a process of their own, so that they cannot keep a roll waiting."""
 
+import json
+
 import pytest
 
 from rolls.core.errors import OverLimit, Refusal
@@ -40,3 +42,33 @@ def test_a_long_list_of_named_lists_is_not_counted_as_a_grid_with_a_column_for_e
     text = "".join(f"- Hoard {number}:\n  - Rings\n  - Coins\n" for number in range(600))
     titles = [found.table.title for found in read_file("hoards.yaml", text.encode()).tables]
     assert titles == [f"Hoard {number}" for number in range(600)]
+
+
+LONG = "word " * 12_000
+TWO_ROWS = [["1", "Sun"], ["2", "Fog"]]
+REPEATING = {
+    "description.json": json.dumps({"name": "A", "description": LONG, "tables": dict.fromkeys(range(200), TWO_ROWS)}),
+    "datasworn.json": json.dumps(
+        {"datasworn_version": "0.1.0", "title": LONG, "oracles": [{"rows": [{"min": 1, "max": 2, "text": "A"}]}] * 200}
+    ),
+    "prompt.ipt": f"Prompt: mood {{}} {LONG}\nTable: A\n" + "{mood}" * 200,
+    "default.ipt": f"Table: A\nRoll: 1d400\nDefault: {LONG}\n" + "".join(f"{odd}:Sun\n" for odd in range(1, 400, 2)),
+}
+
+
+@pytest.mark.parametrize("name", REPEATING)
+def test_text_that_a_small_file_repeats_counts_each_time(name):
+    with pytest.raises(OverLimit, match="10 MB of text"):
+        read_file(name, REPEATING[name].encode())
+
+
+def test_a_very_long_heading_is_shared_by_its_ends():
+    text = f"# Skies {LONG} (d2)\n\n" + "1. Sun\n2. Fog\n\nOr else.\n\n" * 200
+    tables = [found.table for found in read_file("skies.md", text.encode()).tables]
+    assert len(tables) == 200
+    assert all(table.title.startswith("Skies word") and table.dice == "d2" for table in tables)
+
+
+def test_a_long_run_of_backslashes_in_a_generator_stays_text():
+    [found] = read_file("paths.perchance", b"path\n  a" + b"\\" * 180_000 + b"b").tables
+    assert found.table.rows[0].cells == ("a" + "\\" * 90_000 + "b",)

@@ -87,7 +87,7 @@ class Grammar(ABC):
         self._blanks = {one.name: _blank_weights(one) for one in lists}
         self._extra: dict[tuple[str, ...], Draft] = {}  # the tables that `remember` has made
         self._current = Draft()
-        self._depth = self._size_of_picks = 0
+        self._depth = self._repeated_size = 0
         self._keeps_blanks = True
 
     @abstractmethod
@@ -136,7 +136,7 @@ class Grammar(ABC):
     def plain(self, text: str) -> str:
         """Text in which nothing is taken for a placeholder, or for the end of one."""
         marks = r"[{}|]" if self._depth > 1 else r"\{(?=\{|$)"
-        return re.sub(marks, r"\\\g<0>", re.sub(r"\\+(?=[{}|]|$)", "", text))
+        return re.sub(marks, r"\\\g<0>", re.sub(r"(?<!\\)\\++(?=[{}|]|$)", "", text))
 
     def has(self, name: str) -> bool:
         return name.casefold() in self._any_case
@@ -158,8 +158,7 @@ class Grammar(ABC):
         choices = [(text, weight) for text, weight in choices if weight and (text.strip() or self._keeps_blanks)]
         if len(choices) < 2 or not any(text.strip() for text, _ in choices):
             return "".join(text for text, _ in choices[:1])
-        self._size_of_picks += sum(len(text) for text, _ in choices)
-        require_little_text(self._size_of_picks)
+        self._count_repeated(sum(len(text) for text, _ in choices))
         # A pick trims its choices, so a space that they all have at an end is put outside it.
         filled = [text for text, _ in choices if text.strip()]
         before = " " if all(text.startswith(" ") for text in filled) else ""
@@ -168,6 +167,11 @@ class Grammar(ABC):
             self.note("Spaces at the ends of a choice were left out.")
         written = [_weighted(text.strip(), weight) for text, weight in choices]
         return f"{before}{{{{pick:{'|'.join(written)}}}}}{after}"
+
+    def _count_repeated(self, size: int) -> None:
+        """Counts text that the file may hold once, but that is written out at each use."""
+        self._repeated_size += size
+        require_little_text(self._repeated_size)
 
     def condition(self, left: str, sign: str, right: str, yes: str, no: str) -> str:
         """Rollbook compares with >=, <= and = only, so the other signs are those with the branches swapped."""
@@ -190,6 +194,7 @@ class Grammar(ABC):
         return str(Link(name, self._extra[key].keys, options=options))
 
     def variable(self, name: str, options: str = "") -> str:
+        self._count_repeated(len(options))
         return f"{{{{var:{variable_name(name)}{options}}}}}"
 
     def article(self, letter: str) -> str:

@@ -141,6 +141,7 @@ def _give_die(table: NamedList, written: str, default: str | None, assignments: 
     table.draft.dice = dice
     if default is None:
         return
+    require_little_text(len(default) * len(table.rows))
     # The default is the result of every total that no row has. The last range stands for the end of the die.
     for span in [*(row.range for row in in_order(table.rows) if row.range), (high + 1, high + 1)]:
         if low < start(span) and low <= high:
@@ -155,7 +156,7 @@ class _InspirationPad(Grammar):
         self._inputs: dict[str, tuple[str, str]] = {}  # for each way to name a prompt, its input and its default
         for number, (question, default) in enumerate(prompts, 1):
             name = slug(question) or f"prompt{number}"
-            self._inputs[name] = self._inputs[f"prompt{number}"] = name, default.strip()
+            self._inputs[name] = self._inputs[f"prompt{number}"] = name, re.sub("[{|}]", "", default.strip())
 
     def read(self, text: str) -> str:
         text = _KEYWORD.sub(lambda found: _AS_ONE_BRACKET[found[1].lower()], text)
@@ -196,7 +197,7 @@ class _InspirationPad(Grammar):
         if re.fullmatch(r"\$?\w+", written):
             name = written.removeprefix("$").lower()
             name, default = self._inputs.get(name, (name, ""))
-            return self.variable(name, f"|default:{re.sub('[{|}]', '', default)}" if default else "")
+            return self.variable(name, f"|default:{default}" if default else "")
         # Arithmetic on variables is a roll too, if it would be one with a number in place of each.
         formula = re.sub(r"\{\$?(\w+)\}", r"\1", written).replace("{", "(").replace("}", ")")
         if _VARIABLE.search(formula) and can_roll(_VARIABLE.sub("1d6", formula)):

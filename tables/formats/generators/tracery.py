@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from rolls.core.text import shorten
 from tables.formats.draft import Draft
 from tables.formats.generators.grammar import Grammar, NamedList, split
 from tables.formats.markup import without_tags
@@ -89,7 +90,7 @@ class _Tracery(Grammar):
         ending = "".join(_ENDINGS.get(modifier, "") for modifier in modifiers)
         for modifier in modifiers:
             if modifier in _ENDINGS:
-                self.note(f"Rollbook cannot inflect, so “.{modifier}” only adds “{ending}” to the word.")
+                self.note(f"Rollbook cannot inflect, so “.{modifier}” only adds “{shorten(ending)}” to the word.")
             elif modifier not in _MODIFIERS:
                 self.note(f"Rollbook has nothing like “.{modifier[:50]}”, so it was left out.")
         if name in self._variables:
