@@ -115,3 +115,12 @@ def test_players_are_told_that_a_roll_was_hidden_after_they_could_see_it(gm_clie
     page = client.get(f"{watch_link}rolls/1/").text
     assert "until the GM hid it" in page
     assert "Ambush" not in page
+
+
+@pytest.mark.parametrize("action", ["nudge", "edit"])
+def test_a_form_for_a_removed_tracker_is_refused_in_a_persons_words(gm, gm_client, action):
+    gm.call("track", changes=[{"name": "Orc", "set": 9}])
+    gm.call("track", changes=[{"name": "Orc", "remove": True}])
+    form = {"name": "Orc", "nudge": "-", "set": "5"}
+    response = gm_client.post(f"/c/main/trackers/{action}/", form, headers={"Accept": "application/json"})
+    assert (response.status_code, response.json()["hint"]) == (404, "It may have been removed meanwhile.")

@@ -12,13 +12,13 @@ from django.views.decorators.http import require_POST
 from diceproject.web.campaign.viewer import Viewer, done, log_view
 from rolls import stale
 from rolls.campaigns.access import Caller, Power
-from rolls.core.errors import Conflict
+from rolls.core.errors import Conflict, NotFound
 from rolls.core.text import shorten
 from rolls.models import person_named
 from rolls.trackers import store
 from rolls.trackers.board import State
 from rolls.trackers.changes import CLEAR, EVERYONE
-from rolls.trackers.service import Tracked, change_trackers, get_tracker, undo_change
+from rolls.trackers.service import Tracked, change_trackers, undo_change
 from rolls.trackers.steps import MAX_CLOCK_SEGMENTS, MAX_TRACKERS
 
 _NUMBERS = ("set", "min", "max", "initiative")
@@ -79,8 +79,17 @@ def nudge(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """Adds or takes away one, or an amount that was typed."""
     sign, _, name = request.POST.get("nudge", "").partition(" ")
     amount = request.POST.get("amount", "").strip() or "1"
-    change = {"name": name or request.POST.get("name"), "add": amount if sign == "+" else _negative(amount)}
+    tracker = _still_there(viewer.caller, name or request.POST.get("name", ""))
+    change = {"name": tracker.name, "add": amount if sign == "+" else _negative(amount)}
     return _done(request, viewer, change_trackers(viewer.caller, {"changes": [change]}))
+
+
+def _still_there(caller: Caller, name: str) -> State:
+    """A page may still show a tracker that has been removed, and its forms must not bring that back half made."""
+    caller.require(Power.RUN_GAME)
+    if tracker := store.seen_by(caller).trackers.get(person_named(name)):
+        return tracker
+    raise NotFound(f"There is no tracker {shorten(name)!r}.", "It may have been removed meanwhile.")
 
 
 def _negative(amount: str) -> str:
@@ -92,10 +101,9 @@ def _negative(amount: str) -> str:
 @require_POST
 def edit(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """Sends only the fields that differ from those shown, so that a form that stood open undoes nobody's change."""
-    viewer.caller.require(Power.RUN_GAME)
     typed = request.POST
-    stored = get_tracker(viewer.caller, {"name": typed.get("name")})  # one that is gone must not come back half made
-    _require_no_clash(request, _drawn(store.seen_by(viewer.caller).trackers[person_named(stored.name)]))
+    stored = _still_there(viewer.caller, typed.get("name", ""))
+    _require_no_clash(request, _drawn(stored))
     change: dict[str, object] = {"name": stored.name, "remove": "remove" in typed}
     for name in (*_NUMBERS, *_TICKS, "note"):
         if (given := typed.get(name, "").strip()) != typed.get(f"was_{name}", ""):
