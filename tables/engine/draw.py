@@ -16,7 +16,7 @@ from rolls.core.limits import MAX_REFERENCE_DEPTH, MAX_RESULT_LENGTH, MAX_RESULT
 from rolls.core.randomness import Stream
 from rolls.core.text import shorten
 from rolls.dice import ParsedRoll
-from tables.engine.arithmetic import Piece, read_amount, require_count, whole_number
+from tables.engine.arithmetic import Piece, parse_die, read_amount, require_count, whole_number, work_to_parse
 from tables.engine.choose import Choice, DrawSource, choose, require_possible_total, view_that_saves_rows
 from tables.engine.compiled import Compiled
 from tables.engine.english import capitalized, listed, with_article
@@ -95,6 +95,7 @@ class _Call:
         self._library = library
         self._inputs = {name: Value([text]) for name, text in inputs.items()}
         self._variables: dict[str, Value] = {}
+        self._parsed_rolls: dict[str, ParsedRoll] = {}
         self._open_arguments = 0
         self._left_at_start: dict[Remaining, int] = {}
         self._length = 0
@@ -181,7 +182,7 @@ class _Call:
         if isinstance(part, Reference):
             value = self._follow(part, source)
         elif isinstance(part, Total):
-            value = Value([str(self._number(part.roll, "roll", source))])
+            value = Value([str(self._number(self._roll_of(part), "roll", source))])
         elif isinstance(part, Variable):
             value = self._variable(part, source)
         else:
@@ -194,6 +195,14 @@ class _Call:
             self.trail.count_unresolved(text)
             return ""
         return capitalized(text) if style.capital else text
+
+    def _roll_of(self, part: Total) -> ParsedRoll | Computed:
+        if isinstance(part.roll, Computed):
+            return part.roll
+        if part.roll not in self._parsed_rolls:
+            self.trail.budget.prepare(work_to_parse(part.roll))
+            self._parsed_rolls[part.roll] = parse_die(part.roll)
+        return self._parsed_rolls[part.roll]
 
     def _branch(self, part: Pick | Condition, source: DrawSource) -> Template:
         self.trail.count_draws(1)

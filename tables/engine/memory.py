@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from sys import getsizeof
 
-from tables.engine.parts import Template
+from tables.engine.parts import Placeholder, Template, Total
 from tables.engine.table import Table
 
 _TABLE_BYTES = 6_000
@@ -34,9 +34,14 @@ def _template_bytes(cell: str, template: Template, counted: set[int]) -> int:
     placeholders = {id(part) for part in template if not isinstance(part, str)}
     if not placeholders <= counted:
         counted |= placeholders
-        plain_length = sum(len(part) for part in template if isinstance(part, str))
-        size += (len(cell) - plain_length) * _BYTES_PER_PARSED_CHARACTER
+        size += (len(cell) - sum(map(_length_kept_as_text, template))) * _BYTES_PER_PARSED_CHARACTER
     return size
+
+
+def _length_kept_as_text(part: str | Placeholder) -> int:
+    if isinstance(part, Total) and isinstance(part.roll, str):
+        return len(part.roll) + len("roll:")
+    return len(part) if isinstance(part, str) else 0
 
 
 class Growth:

@@ -34,7 +34,9 @@ class Reference(NamedTuple):
 
 
 class Total(NamedTuple):
-    roll: ParsedRoll | Computed
+    """Its roll is kept as notation. A large table's parsed rolls would make each garbage collection a long pause."""
+
+    roll: str | Computed
     style: Style
 
 

@@ -173,7 +173,8 @@ def _options(kind: str, written: list[str]) -> dict[str, str]:
 def _with_options(kind: str, subject: str, options: dict[str, str], nesting: int) -> Placeholder:
     style = _style(options) if options else _UNSTYLED
     if kind == "roll":
-        return Total(_die(subject, nesting), style)
+        roll = _die(subject, nesting)
+        return Total(roll if isinstance(roll, Computed) else subject, style)
     if kind == "var":
         name, dot, column = subject.partition(".")
         default = _template(options["default"], nesting) if "default" in options else None

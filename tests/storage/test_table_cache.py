@@ -74,3 +74,12 @@ def test_one_call_cannot_work_out_the_odds_of_many_huge_dice(gm):
     draws = "".join(f"{{{{table:reaction|roll:d{1_000_000 - less}*100-98}}}}" for less in range(6))
     gm.call("save_table", id="reaction", text="2d6\n2 Hostile")
     assert "too much work" in gm.refusal("roll_custom_table", entries=[draws])
+
+
+def test_the_rolls_of_a_table_give_the_garbage_collector_little_to_visit():
+    text = "\n".join(f"{{{{roll:1d6+{number}}}}} {{{{roll:2d8+{number}}}}}" for number in range(2_000))
+    gc.collect()
+    before = len(gc.get_objects())
+    table = Compiled(*read_text(text))
+    gc.collect()
+    assert len(gc.get_objects()) - before < 8 * len(table.templates)
