@@ -210,6 +210,18 @@ def test_a_locked_campaign_waits_alone_and_keeps_its_order(campaign, other_campa
     assert (numbers(), numbers("other")) == ([1, 2, 3], [1, 2])
 
 
+def test_a_thread_that_keeps_writing_does_not_keep_a_roll_waiting(campaign, other_campaign):
+    roll = None
+    for _ in range(20):
+        with transaction.atomic():
+            Campaign.objects.locked().get(pk=other_campaign.pk)
+            roll = roll or writer.submit(campaign.pk, rolling())
+            if wait([roll], timeout=0.05).done:
+                break
+    assert roll.done()
+    assert roll.result().number == 1
+
+
 def test_a_number_is_never_reused(gm, campaign):
     gm.call("dice_roll", notation="1d6")
     campaign.save()  # loaded before the roll
