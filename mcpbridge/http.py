@@ -69,7 +69,7 @@ class McpEndpoint:
         try:
             caller = await _identify(scope, headers)
             ratelimit.count_call(caller)
-            visitor = scope[SCOPE_KEY] = Visitor(caller, _wants_core_tools(scope), _HttpClient(scope, receive))
+            visitor = Visitor(caller, _wants_core_tools(scope), _HttpClient(scope, receive))
         except Refusal as refusal:
             await _refusal_response(refusal, scope, headers)(scope, receive, send)
             return
@@ -80,9 +80,10 @@ class McpEndpoint:
             await response(scope, receive, send)
             return
         # Every answer is JSON, so a client that is vague about what it accepts need not be turned away.
-        scope["headers"] = [header for header in scope["headers"] if header[0] != b"accept"]
-        scope["headers"].append((b"accept", b"application/json, text/event-stream"))
-        await self._manager.handle_request(scope, receive, send)
+        sdk_headers = [header for header in scope["headers"] if header[0] != b"accept"]
+        sdk_headers.append((b"accept", b"application/json, text/event-stream"))
+        # The scope is copied, since a cycle through the visitor would keep the request in memory after its answer.
+        await self._manager.handle_request({**scope, "headers": sdk_headers, SCOPE_KEY: visitor}, receive, send)
 
 
 class _HttpClient(NamedTuple):

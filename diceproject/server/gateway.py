@@ -49,8 +49,8 @@ class Gateway:
             send = _limit_wrong_credentials(scope, send)
             with ExitStack() as held:
                 if (body := await bodies.read(scope, receive, held)) is not None:
-                    scope["body"] = body
-                    await self._route(scope["path"])(scope, bodies.replay(body, receive), send)
+                    # uvicorn keeps its own scope for as long as the connection is idle, so the body goes in a copy.
+                    await self._route(scope["path"])({**scope, "body": body}, bodies.replay(body, receive), send)
         except Refusal as refusal:
             await JSONResponse(refusal.as_dict(), refusal.status, refusal.http_headers())(scope, receive, send)
 

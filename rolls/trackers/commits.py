@@ -61,12 +61,17 @@ class _Call(ABC):
         """None if the call is better planned beforehand."""
 
     def run(self, answer: Callable[[Plan], R]) -> Stage[R]:
+        return self._prepare_stage(answer) if self.reads_the_log else self._commit_stage(answer)
+
+    def _prepare_stage(self, answer: Callable[[Plan], R]) -> Prepare[R]:
         def prepare() -> Commit[R]:
             self._hiding.hide_gradually(self.caller.campaign_id, self.prepare())
-            return commit
+            return self._commit_stage(answer)
 
-        commit: Commit[R] = Commit(self.commit, lambda done: answer(done) if done else Prepare(prepare))
-        return Prepare(prepare) if self.reads_the_log else commit
+        return Prepare(prepare)
+
+    def _commit_stage(self, answer: Callable[[Plan], R]) -> Commit[R]:
+        return Commit(self.commit, lambda done: answer(done) if done else self._prepare_stage(answer))
 
     def prepare(self) -> list[State]:
         """Plans the call outside the commit, and returns the trackers that it would make secret."""
