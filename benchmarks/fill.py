@@ -59,8 +59,8 @@ def add_rolls(caller, amount):
             Campaign.objects.filter(pk=caller.campaign_id).update(last_number=offset + real)
     if connection.vendor == "postgresql":
         connection.cursor().execute("VACUUM ANALYZE")  # as autovacuum would have
-    tallies.faces_seen(caller)  # as the writer does, each time that a block fills
-    indexing.catch_up()  # as the housekeeping does
+    for chore in (indexing.catch_up, tallies.catch_up):  # as the housekeeping does
+        chore()
 
 
 def credentials(campaign):

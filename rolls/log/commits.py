@@ -73,9 +73,7 @@ class _Commit:
         connection.ensure_connection()
         self._may_have_landed = True
         stored_ids = statements.store_where_unchanged(writes)
-        for pk in stored_ids:
-            ledgers[pk].note_saved()
-            _last_states[pk] = ledgers[pk].state
+        _last_states.update({pk: ledgers[pk].state for pk in stored_ids})
         return self._outcome([job for job in ran if job.campaign_id in stored_ids])
 
     def _in_a_transaction(self) -> Outcome:

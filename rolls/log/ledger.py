@@ -14,7 +14,6 @@ from rolls.core.errors import Refusal
 from rolls.core.randomness import Stream
 from rolls.log import packing, snapshots, statements
 from rolls.models import Roll
-from rolls.statistics import tallies
 
 BULKY_GUEST_ROLLS = 50
 _LOGGED_AS = "Dice had fallen, so the try is in the log as #"
@@ -165,11 +164,6 @@ class Ledger:
             statements.delete_rolls_up_to(self.campaign_id, self._last_to_prune)
         if self._has_bulky_guest_rolls:
             self._prune_bulky_rolls()
-        self.note_saved()
-
-    def note_saved(self) -> None:
-        if self.unsaved:
-            tallies.note_new_rolls(self.campaign_id, self.unsaved[0].number, self._last_number)
         self.unsaved, self._edits, self._stored = [], {}, self.state
 
     @property

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from heapq import nlargest
 from itertools import groupby
 from math import ceil
@@ -15,10 +14,9 @@ from django.db.models import Case, TextField, When
 from django.db.models.functions import Cast
 from pydantic_core import from_json
 
-from rolls import database
 from rolls.campaigns.access import Caller, Power
 from rolls.campaigns.models import Campaign
-from rolls.core.errors import TryLater
+from rolls.core import interpreter
 from rolls.log import packing, reading
 from rolls.models import BLOCK_SIZE, Roll, Tally, person_named
 from rolls.statistics import fairness
@@ -27,8 +25,6 @@ Faces = dict[str, fairness.Seen]  # by person, as `person_named` gives it
 K = TypeVar("K")
 
 MAX_COUNTS = 5_000  # each is of one person and one size of die, and callers can make up any number of both
-
-_counter = database.WorkQueue("tallies", threads=1, capacity=16)
 
 
 def faces_seen(caller: Caller, session_id: int | None = None) -> Faces:
@@ -58,15 +54,16 @@ def _within_limit(counts: dict[K, list[int]]) -> dict[K, list[int]]:
     return {key: counts[key] for key in nlargest(MAX_COUNTS // 2, counts, key=lambda key: sum(counts[key]))}
 
 
-def note_new_rolls(campaign_id: int, first: int, last: int) -> None:
-    """If these rolls fill a block, it is counted in the background once they are committed."""
-    for block in range(first // BLOCK_SIZE, (last + 1) // BLOCK_SIZE):
-        transaction.on_commit(partial(_count_later, campaign_id, block), robust=True)
-
-
-def _count_later(campaign_id: int, block: int) -> None:
-    with suppress(TryLater):  # whoever next asks for statistics will count it
-        _counter.submit(partial(_count_and_keep, campaign_id, block))
+def catch_up() -> None:
+    """Counts the full blocks that have no tally, so that the page of statistics need not."""
+    for campaign_id in Campaign.objects.filter(last_number__gte=BLOCK_SIZE - 1).values_list("pk", flat=True):
+        numbers = reading.numbers_of(campaign_id)
+        oldest, newest = numbers.first() or 0, numbers.last() or 0
+        counted = set(Tally.objects.filter(campaign_id=campaign_id).values_list("block", flat=True))
+        for block in _blocks_with_rolls(campaign_id, counted, oldest, newest):
+            if block in _whole_blocks(oldest, newest):
+                with interpreter.giving_way():
+                    _count_and_keep(campaign_id, block)
 
 
 def _all_tallies(campaign_id: int) -> Iterator[Tally]:

@@ -1,6 +1,7 @@
 from collections import Counter
 
 import pytest
+from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -17,18 +18,12 @@ BLOCK = 4
 def small_blocks(monkeypatch):
     for module in (models, tallies):
         monkeypatch.setattr(module, "BLOCK_SIZE", BLOCK)
-    yield
-    wait_for_tallies()
-
-
-def wait_for_tallies():
-    tallies._counter.submit(lambda: None).result()
 
 
 def roll_many(gm, times, **arguments):
     for _ in range(times):
         gm.call("dice_roll", notation="3d6", who="Mira", **arguments)
-    wait_for_tallies()
+    call_command("prune", only="tallies")
 
 
 def charted(pages, **query):

@@ -16,6 +16,7 @@ from rolls.campaigns.models import GUESTS, Campaign, Counter
 from rolls.log.deleting import ROWS_IN_A_STEP, delete_gradually
 from rolls.models import Roll
 from rolls.search import indexing
+from rolls.statistics import tallies
 from tables.models import Pool
 from tables.storage.previews import prune_previews
 
@@ -65,6 +66,7 @@ def prune_sign_ins() -> None:
 CHORES = {
     "log": prune_log,
     "index": indexing.catch_up,
+    "tallies": tallies.catch_up,
     "guests": prune_guest_sessions,
     "oauth": prune_oauth,
     "counters": prune_counters,
