@@ -34,10 +34,6 @@ def parse_die(notation: str) -> ParsedRoll:
     return _only_plain_roll(parse_formula(notation), notation)
 
 
-def work_to_parse(notation: str) -> int:
-    return 50 + 10 * len(notation) + 2_000 * len(_RUN_OF_FACES.findall(notation))
-
-
 def _only_plain_roll(formula: Formula, notation: str) -> ParsedRoll:
     first, *others = formula.rolls
     if others or first.label or first.comment or not first.is_plain:
@@ -74,7 +70,7 @@ def _as_one_term(value: str, *, touches_dice: bool) -> str:
 def _read(notation: str) -> int | ParsedRoll:
     if (number := whole_number(notation)) is not None:
         return number
-    budget.current().spend(work_to_parse(notation))
+    budget.current().spend(50 + 10 * len(notation) + 2_000 * len(_RUN_OF_FACES.findall(notation)))
     formula, has_dice = parse_arithmetic(notation)
     roll = _only_plain_roll(formula, notation)
     if len(roll.notation) > MAX_NOTATION_LENGTH:  # the trail holds this spelling, and it must be read again

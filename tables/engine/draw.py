@@ -16,7 +16,7 @@ from rolls.core.limits import MAX_REFERENCE_DEPTH, MAX_RESULT_LENGTH, MAX_RESULT
 from rolls.core.randomness import Stream
 from rolls.core.text import shorten
 from rolls.dice import ParsedRoll
-from tables.engine.arithmetic import Piece, parse_die, read_amount, require_count, whole_number, work_to_parse
+from tables.engine.arithmetic import Piece, parse_die, read_amount, require_count, whole_number
 from tables.engine.choose import Choice, DrawSource, choose, require_possible_total, view_that_saves_rows
 from tables.engine.compiled import Compiled
 from tables.engine.english import capitalized, listed, with_article
@@ -200,7 +200,6 @@ class _Call:
         if isinstance(part.roll, Computed):
             return part.roll
         if part.roll not in self._parsed_rolls:
-            self.trail.budget.prepare(work_to_parse(part.roll))
             self._parsed_rolls[part.roll] = parse_die(part.roll)
         return self._parsed_rolls[part.roll]
 
