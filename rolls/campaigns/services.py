@@ -67,8 +67,10 @@ def _next_title(sessions: models.QuerySet[GameSession]) -> str:
 
 @transaction.atomic
 def make_current(session: GameSession) -> None:
-    if Campaign.objects.filter(pk=session.campaign_id).exclude(current_session=session).update(current_session=session):
+    campaign = Campaign.objects.filter(pk=session.campaign_id)
+    if campaign.exclude(current_session=session).update(current_session=session):
         session.requests.clear()  # those that lapsed when the session was left must not open again
+        campaign.mark_play_changed()  # or the campaign would look as it did before the session was left
 
 
 @transaction.atomic

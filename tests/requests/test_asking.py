@@ -171,6 +171,17 @@ def test_going_back_to_a_session_leaves_its_requests_lapsed(ask, gm, player, cam
     assert "lapsed" in player.refusal("answer_request", 409, request=1, who="Mira")
 
 
+def test_a_page_drops_a_request_that_lapsed_while_its_session_was_left(ask, gm, gm_client, players_link, campaign):
+    ask()
+    first = campaign.sessions.get()
+    assert 'id="request-1"' in gm_client.get(players_link).text
+    gm.call("update_session", start="Started by mistake")
+    gm_client.post("/admin/campaigns/gamesession/", {"action": "make_current", "_selected_action": [first.pk]})
+    campaign.refresh_from_db()
+    assert campaign.current_session == first
+    assert 'id="request-1"' not in gm_client.get(players_link).text
+
+
 def test_too_long_a_wait_is_refused_with_the_limit(gm, campaign):
     assert "should be 45 or less" in gm.refusal("request_roll", who=["Mira"], notation="1d20", wait=60)
     assert not campaign.requests.exists()
