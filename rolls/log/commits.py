@@ -85,7 +85,8 @@ class _Commit:
                 ledger.save()
             self._may_have_landed = True
         if connection.vendor == "postgresql":  # SQLite has no round trips to save
-            _last_states.update({pk: ledger.state for pk, ledger in ledgers.items()})
+            # A full log needs a transaction for every commit, so trying without one would only run its jobs twice.
+            _last_states.update({pk: ledger.state for pk, ledger in ledgers.items() if not ledger.must_prune})
         return self._outcome(done, locked_ids)
 
     def _outcome(self, done: list[Job], locked_ids: Collection[int] = ()) -> Outcome:

@@ -184,6 +184,15 @@ def test_a_campaign_that_changed_does_not_spoil_a_shared_commit(campaign, other_
     assert (numbers(), numbers("other")) == ([1, 2, 3], [1, 2, 3, 4])
 
 
+def test_a_roll_in_a_full_log_is_run_once(campaign, settings):
+    settings.HISTORY_LIMIT = 2
+    roll, runs = rolling(), []
+    for _ in range(3):
+        writer.submit(campaign.pk, roll).result()
+    writer.submit(campaign.pk, lambda ledger: runs.append(roll(ledger))).result()
+    assert (len(runs), numbers()) == (1, [3, 4])
+
+
 def test_campaigns_take_turns(campaign, other_campaign, held_writer):
     order = []
     senders = [campaign] * 5 + [other_campaign]
