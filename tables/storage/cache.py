@@ -1,6 +1,7 @@
 """What a process remembers of its tables and their pools, within a fixed number of bytes.
 
 Each key holds the campaign's stamp, which every edit replaces, so no process ever draws from a stale table.
+It holds the campaign's id too, since a change of the built-in tables gives every campaign the same stamp.
 """
 
 import threading
@@ -24,20 +25,20 @@ _LARGEST_TABLE_BYTES = 20_000_000
 # A table whose draws have left more than this behind is forgotten, and starts afresh at its next use.
 _MOST_GROWTH_BYTES = 12_000_000
 
-TableKey = tuple[str, str]  # the stamp and the id
-GraphKey = tuple[str, bool]  # the stamp, and whether the graph has the private tables
+TableKey = tuple[int, str, str]  # the campaign, its stamp and the table's id
+GraphKey = tuple[int, str, bool]  # the campaign, its stamp, and whether the graph has the private tables
 
 
 class StoredTable(Compiled):
     """A compiled table that knows where it is stored."""
 
-    def __init__(self, record: RandomTable, stamp: str) -> None:
+    def __init__(self, record: RandomTable, cache_key: TableKey) -> None:
         super().__init__(*record.parsed())
         self.pk = record.pk
         self.version = record.version
         self.is_builtin = record.is_builtin
         self.is_private = not record.players_may_use
-        self.cache_key = stamp, record.slug
+        self.cache_key = cache_key
         self.parsed_bytes = parsed_bytes(self.table, self.templates)
 
 

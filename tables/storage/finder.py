@@ -35,7 +35,7 @@ class TableFinder:
 
     def graph(self) -> Graph:
         """The links of the tables that the caller can name."""
-        key = self._stamp, self._caller.may(Power.SEE_SECRETS)
+        key = self._caller.campaign_id, self._stamp, self._caller.may(Power.SEE_SECRETS)
         if (graph := cache.graph(key)) is None:
             budget.current().prepare_at_length()
             graph = RandomTable.objects.seen_by(self._caller).graph()
@@ -74,12 +74,13 @@ class TableFinder:
 
 def tables_named(table_id: str, campaign_id: int, stamp: str) -> list[StoredTable]:
     """The campaign's table with this id, then the built-in one."""
-    if (found := cache.tables((stamp, table_id))) is None:
+    key = campaign_id, stamp, table_id
+    if (found := cache.tables(key)) is None:
         budget.current().prepare_at_length()
         named = RandomTable.objects.filter(slug=table_id).defer("words")
-        found = [StoredTable(record, stamp) for record in (*named.of_campaign(campaign_id), *named.builtin())]
+        found = [StoredTable(record, key) for record in (*named.of_campaign(campaign_id), *named.builtin())]
         if found:
-            cache.keep_tables((stamp, table_id), found)
+            cache.keep_tables(key, found)
     return found
 
 

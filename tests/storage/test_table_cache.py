@@ -6,15 +6,17 @@ import weakref
 
 import pytest
 
+from tables.builtin import sync_builtin_tables
 from tables.engine.compiled import Compiled
 from tables.engine.memory import parsed_bytes
 from tables.engine.textform import read_text
+from tables.models import RandomTable
 from tables.storage import cache, finder
 
 
 def cached(campaign, table_id):
     campaign.refresh_from_db()
-    return cache.tables((campaign.tables_stamp, table_id))
+    return cache.tables((campaign.pk, campaign.tables_stamp, table_id))
 
 
 @pytest.mark.parametrize(
@@ -62,6 +64,20 @@ def test_a_deck_that_is_forgotten_between_draws_repeats_no_card(gm, campaign, mo
         was_kept.add(bool(cached(campaign, "deck")))
     assert len(cards) == 30
     assert was_kept == {True, False}
+
+
+def test_campaigns_keep_their_tables_apart_after_an_upgrade_changes_a_built_in_one(gm, other_gm, guest):
+    gm.call("save_table", id="plot", text="The {{var:killer}} did it")
+    gm.call("save_table", id="weather", text="Blood rain", players_may_use=True)
+    other_gm.call("save_table", id="heist", text="Rob the {{var:mark}}")
+    RandomTable.objects.builtin().filter(slug="omens").update(title="As an earlier release had it")
+    sync_builtin_tables()
+
+    gm.call("roll_table", table="plot", inputs={"killer": "duke"})
+    gm.call("roll_table", table="weather")
+    assert "no table 'plot'" in other_gm.refusal("get_random_table", status=404, table="plot")
+    assert guest.call("roll_table", table="weather")["entries"][0]["resolved"] != "Blood rain"
+    assert other_gm.call("roll_table", table="heist", inputs={"mark": "bank"})["rolled_count"] == 1
 
 
 def test_one_call_cannot_load_any_number_of_large_tables(gm, monkeypatch):
