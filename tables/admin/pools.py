@@ -37,7 +37,7 @@ class PoolForm(forms.ModelForm[Pool]):
 class PoolAdmin(ScopedAdmin[Pool]):
     form = PoolForm
     readonly_fields = ("table", "used_at")
-    list_display = ("table", "session", "campaign", "left", "used_at")
+    list_display = ("drawn_from", "session", "campaign", "left", "used_at")
     list_filter = (("campaign", CampaignFilter),)
     list_per_page = 50
     ordering = ("for_players", "-used_at")
@@ -101,6 +101,11 @@ class PoolAdmin(ScopedAdmin[Pool]):
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Pool]) -> None:
         pools.delete(queryset)
+
+    @admin.display(description="Table", ordering="table")
+    def drawn_from(self, pool: Pool) -> str:
+        """A campaign's copy of a built-in table has the same title and id, and a pool of its own."""
+        return f"{pool.table}, built in" if pool.table.is_builtin else str(pool.table)
 
     @admin.display(description="Session id", ordering="name")
     def session(self, pool: Pool) -> str:

@@ -33,6 +33,13 @@ def test_reshuffling_puts_everything_back(admin, gm, make):
     assert sorted(draw(gm, count=2, session_id="game")) == ["A", "B"]
 
 
+def test_the_list_tells_a_built_in_deck_from_the_campaigns_copy(admin, gm):
+    gm.call("roll_table", table="playing_cards")
+    gm.call("save_table", id="playing_cards", add=["The Fool"])
+    names = {cell.text for cell in admin.get(POOLS).select(".field-drawn_from")}
+    assert names == {"Playing cards (playing_cards)", "Playing cards (playing_cards), built in"}
+
+
 def test_a_renamed_session_keeps_what_it_drew(admin, gm, make):
     make("road", "A\nB")
     first = draw(gm, session_id="old")
