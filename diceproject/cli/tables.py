@@ -75,5 +75,7 @@ def export(args: Namespace) -> None:
             args.output.write_bytes(download.data)
         else:
             sys.stdout.buffer.write(download.data)
+    except BrokenPipeError:
+        raise  # the command ends quietly
     except OSError as error:
         raise Refusal(f"Cannot write the export: {error.strerror}.") from None

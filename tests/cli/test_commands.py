@@ -34,14 +34,13 @@ def test_roll_takes_notation_as_it_is_typed(bare):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows reports a closed pipe as another error")
 @pytest.mark.parametrize("unbuffered", ["", "1"])
-def test_a_reader_that_stops_early_gets_no_traceback(bare, unbuffered):
+@pytest.mark.parametrize("words", [("roll", "2d6"), ("export", "weather")])
+def test_a_reader_that_stops_early_gets_no_traceback(install_on_this_database, words, unbuffered):
     reader, writer = os.pipe()
     os.close(reader)
     with os.fdopen(writer, "wb") as closed_pipe:
-        env = bare.env | {"PYTHONUNBUFFERED": unbuffered}
-        done = subprocess.run(
-            [COMMAND, "roll", "2d6"], env=env, stdout=closed_pipe, stderr=subprocess.PIPE, check=False
-        )
+        env = install_on_this_database.env | {"PYTHONUNBUFFERED": unbuffered}
+        done = subprocess.run([COMMAND, *words], env=env, stdout=closed_pipe, stderr=subprocess.PIPE, check=False)
     assert (done.returncode, done.stderr) == (1, b"")
 
 
