@@ -324,7 +324,8 @@ def _weight(cell: str, cells: tuple[str, ...], draft: Draft) -> float:
         draft.notes.append(f"“{shorten(' '.join(cells))}” has no weight, so it has 1.")
         return 1
     if headers.THOUSANDS_OR_DECIMALS.fullmatch(cell):
-        whole, decimal = cell[:-4] + cell[-3:], f"{cell[:-4]}.{cell[-3:]}0"
+        whole, decimal = cell[:-4] + cell[-3:], f"{cell[:-4]}.{cell[-3:]}"
+        decimal = f"{float(decimal):g}" if cell.endswith("0") else f"{decimal}0"  # three decimals would be as unclear
         raise Refusal(f"The weight “{cell}” can be read in two ways.", f"Write {whole} or {decimal}.")
     if (weight := headers.parse_weight(cell)) is None:
         raise Refusal(f"The weight “{shorten(cell)}” is not a number above 0.", "Correct it, or leave it empty.")
