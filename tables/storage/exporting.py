@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from rolls.campaigns.models import Campaign
+from rolls.core.errors import TryLater
 from rolls.core.text import shorten
 from tables import formats
 from tables.engine.links import Graph
@@ -12,8 +14,29 @@ from tables.formats.naming import Ids
 from tables.formats.writers.registry import export_format
 from tables.models import RandomTable
 
+_MAX_TRIES = 5
+
+_Gathered = tuple[list[RandomTable], list[str]]  # the tables, and notes on those that were left out
+
 
 def export(ids: Sequence[int], format_name: str, *, with_used: bool) -> formats.Export:
+    records, notes = _gather_between_changes(ids, format_name, with_used=with_used)
+    tables = _ToldApart(records)
+    return formats.export(tables, format_name, notes + tables.notes)
+
+
+def _gather_between_changes(ids: Sequence[int], format_name: str, *, with_used: bool) -> _Gathered:
+    """Gathering takes several queries, and a rename between them would leave out a table that the others use."""
+    stamps = Campaign.objects.filter(tables__in=ids).values_list("pk", "tables_stamp").distinct()
+    for _ in range(_MAX_TRIES):
+        before = set(stamps.all())
+        gathered = _gather(ids, format_name, with_used=with_used)
+        if not with_used or set(stamps.all()) == before:
+            return gathered
+    raise TryLater("The campaign's tables kept changing meanwhile.", "Try again in a moment.")
+
+
+def _gather(ids: Sequence[int], format_name: str, *, with_used: bool) -> _Gathered:
     """Another Rollbook has the built-in tables, so only a format for another program takes those along."""
     chosen = _with_text(ids)
     used = used_by(chosen)
@@ -27,8 +50,7 @@ def export(ids: Sequence[int], format_name: str, *, with_used: bool) -> formats.
         notes.append(
             f"These tables use others that are not in the export: {names}. To add them, export with used tables."
         )
-    tables = _ToldApart(chosen)
-    return formats.export(tables, format_name, notes + tables.notes)
+    return chosen, notes
 
 
 def _with_text(ids: Sequence[int]) -> list[RandomTable]:

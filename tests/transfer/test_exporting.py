@@ -1,6 +1,7 @@
 import json
 
 from tables.models import RandomTable
+from tables.storage import exporting
 
 LIST = "/admin/tables/randomtable/"
 
@@ -43,3 +44,17 @@ def test_an_export_takes_along_what_a_computed_id_may_become(gm):
     for table_id, text in (("enc_bog", "leech"), ("town", "inn"), ("hex", "{{table:enc_{{var:terrain}}}}")):
         gm.call("save_table", id=table_id, text=text)
     assert list(exported(gm.get("/v1/exports?tables=hex&with_used=true"))) == ["hex", "enc_bog"]
+
+
+def test_a_table_that_is_renamed_during_an_export_is_still_taken_along(gm, monkeypatch):
+    gm.call("save_table", id="wolves", text="Grey")
+    gm.call("save_table", id="road", text="{{table:wolves}}")
+    used_by = exporting.used_by
+
+    def rename_first(records):
+        monkeypatch.setattr(exporting, "used_by", used_by)
+        gm.send("patch", "/v1/tables/wolves", {"id": "pack"})
+        return used_by(records)
+
+    monkeypatch.setattr(exporting, "used_by", rename_first)
+    assert exported(gm.get("/v1/exports?tables=road&with_used=true")) == {"road": ["{{table:pack}}"], "pack": ["Grey"]}
