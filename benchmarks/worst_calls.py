@@ -1,7 +1,7 @@
 """The worst legal calls of each tool, page and import, as requests to one install."""
 
 from dataclasses import dataclass
-from itertools import count, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 
 import httpx2
@@ -94,9 +94,8 @@ def tables(gm):
 
     yield Work("A guest's 1,000 entries of 12 different rolls", again(*map(list_of_rolls, range(4))))
     gm.call("save_table", id="big", text="d10000\n" + "\n".join(f"{n} Row {n}" for n in range(1, 10_001)))
-    modified = (
-        "".join(f"{{{{table:big|modifier:+{turn * 100 + n}|count:2|unique}}}}" for n in range(100)) for turn in count()
-    )
+    starts = cycle(range(0, 9_000, 100))  # a larger modifier would leave too few rows
+    modified = ("".join(f"{{{{table:big|modifier:+{at + n}|count:2|unique}}}}" for n in range(100)) for at in starts)
     yield Work("100 modified draws from a d10000", (gm.tool("roll_custom_table", entries=[it]) for it in modified))
     texts = ("\n".join(FOUR_ROLLS.format(n + turn) for n in range(10_000)) for turn in range(2))
     saves = [gm.tool("save_table", id="heavy", text=text) for text in texts]

@@ -12,6 +12,8 @@ from contextlib import contextmanager
 SWITCH_SECONDS = 0.0001
 # A full collection stops every thread for as long as it takes to visit each cached table, so it is made rare.
 COLLECTION_THRESHOLDS = (5_000, 5, 200)
+# Long work, such as an import, holds many more objects. A full collection waits for it to end, though not for ever.
+BUSY_COLLECTION_THRESHOLDS = (5_000, 5, 1_000)
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
 _MEGABYTE = 2**20
@@ -51,3 +53,4 @@ def _count_busy(change: int) -> None:
     with _lock:
         _busy_threads += change
         sys.setswitchinterval(SWITCH_SECONDS if _busy_threads else _USUAL_SWITCH_SECONDS)
+        gc.set_threshold(*(BUSY_COLLECTION_THRESHOLDS if _busy_threads else COLLECTION_THRESHOLDS))
