@@ -1,4 +1,4 @@
-"""Rests for long readings of the log, which would otherwise slow everyone's rolls.
+"""Rests for long work, such as reading the whole log, which would otherwise slow everyone's rolls.
 
 Such work is mostly calls into C, as for JSON, that keep the interpreter's lock for some milliseconds each. A roll needs
 that lock dozens of times, and would wait for one such call every time. It can finish within a single rest.

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from rolls.core.errors import Conflict, Refusal
 from rolls.core.text import shorten
+from rolls.log.pacing import paced
 from tables.engine.checks import check
 from tables.engine.compiled import Compiled
 from tables.engine.links import Graph
@@ -106,7 +107,8 @@ class ImportPlan:
         ]
         after = (*own, *(planned.record for planned in plans if self._is_written(planned)))
         graph = Graph(builtin | {new.slug: new.links for new in after})
-        for done, (planned, table) in enumerate(zip(plans, self._compiled, strict=True), 1):
+        # Checking dice is many tiny calls to NumPy, each of which takes the interpreter's lock back before a roll can.
+        for done, (planned, table) in enumerate(paced(zip(plans, self._compiled, strict=True)), 1):
             for problem in check(table, graph) if self._is_written(planned) else ():
                 planned.problems.append(problem.message)
                 if problem.blocks_save:
