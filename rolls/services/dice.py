@@ -18,7 +18,7 @@ from rolls.models import Roll
 from rolls.operations.arguments import Arguments, ShortText, Text, Whole, whole
 from rolls.operations.operation import Answer, Effect, operation
 from rolls.operations.receipts import LoggedArguments, RollingArguments, Throw, receipt
-from rolls.operations.stages import Commit
+from rolls.operations.stages import Commit, slow_calls
 from rolls.services import saved
 from rolls.services.wording import DiceReceipt, describe
 
@@ -257,7 +257,8 @@ class RollSaved(Answer):
         return f"Saved @{self.name} = {self.notation} ({for_whom})\n{self.reading}"
 
 
-@operation(Power.RUN_GAME, Effect.SETS)
+# One caller's saves run in turn, so that they never overtake one another.
+@operation(Power.RUN_GAME, Effect.SETS, queue=slow_calls)
 def save_roll(caller: Caller, args: SaveRollArguments) -> RollSaved:
     """Name a roll or a batch, to use as @name in notation."""
     roll, formula = saved.save_as(caller, args.name, args.notation, args.players_may_use)
