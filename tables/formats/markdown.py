@@ -32,10 +32,10 @@ _CAPTION = re.compile(r"(\*\*|__)[^*]+\1:?|table\b.{0,100}|[^.]{1,50}:", re.IGNO
 def claims(source: Source) -> bool:
     if source.suffix in _SUFFIXES:
         return True
-    if not plain.claims(source) or plain.read_own_form(source.text):
+    if not plain.claims(source):
         return False
     marked_up_list = re.search(r"^(?:[0-9]+[.)]|[-*+]) .*(?:\*\*|\]\()", source.text, re.MULTILINE)
-    return bool(_SURE_SIGN.search(source.text) or marked_up_list)
+    return bool(_SURE_SIGN.search(source.text) or marked_up_list) and not plain.read_own_form(source.text)
 
 
 def read(source: Source) -> list[Draft]:
