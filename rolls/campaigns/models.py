@@ -42,7 +42,8 @@ class CampaignQuerySet(models.QuerySet["Campaign"]):
 
     def with_roll_count(self) -> Self:
         """The last roll's number is no count, since deleted and pruned rolls keep their numbers."""
-        counted = Campaign.objects.filter(pk=models.OuterRef("pk")).values("pk").annotate(count=models.Count("rolls"))
+        count = models.Count("rolls__number")  # unlike the ids, PostgreSQL can count these from an index alone
+        counted = Campaign.objects.filter(pk=models.OuterRef("pk")).values("pk").annotate(count=count)
         return self.annotate(roll_count=models.Subquery(counted.values("count")))
 
     def mark_sessions_edited(self) -> None:
