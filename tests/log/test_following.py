@@ -96,7 +96,9 @@ def test_a_player_pushes_a_year_zero_roll_from_a_phone(live_url, new_page, gm_cl
     expect(desk.locator("#roll-2 footer")).to_contain_text(re.compile("Follows #1.*Pushed"))
     expect(desk.locator("#roll-1 footer")).to_have_text("Followed by #2")
     expect(desk.locator("#roll-2 .who")).to_have_text("Mira")
-    expect(desk.locator("#roll-2 .die:not(.new)")).to_have_count(desk.locator("#roll-1 .mark").count())
+    standing = desk.locator("#roll-1 .mark").count()
+    # When no die stands, all are new, and so none is marked as new.
+    expect(desk.locator("#roll-2 .die.new")).to_have_count(12 - standing if standing else 0)
     expect(phone.locator("#tray")).to_be_visible()
     desk.locator("#roll-1 footer a").click()
     expect(desk.locator("#proof")).to_contain_text("The dice match the seed")
