@@ -74,6 +74,7 @@ async def result_of(visitor: Visitor, params: types.CallToolRequestParams) -> di
         else:
             answer = await catalog.find_tool(caller, params.name).call_async(caller, arguments, visitor.client)
     except Refusal as refusal:
+        refusal.drop_traceback()
         return _result(str(refusal), isError=True, **markup.refusal_meta(caller, arguments))
     except Exception:
         logger.exception("The tool %s failed", params.name)

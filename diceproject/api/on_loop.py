@@ -51,13 +51,13 @@ def can_answer(scope: Scope, headers: Headers) -> bool:
     return size <= MAX_BYTES and content_type.lower().replace(" ", "") in _CONTENT_TYPES
 
 
-async def answer(scope: Scope) -> Any:
+async def answer(scope: Scope) -> tuple[HttpRequest, Any]:
     request = LoopRequest(scope, BytesIO(scope["body"]))
     try:
         request.caller_or_error = await callers.keys.aget(callers.bearer_token(request.META["HTTP_AUTHORIZATION"]))
     except Exception as error:
         request.caller_or_error = error
-    return _get_response(request)
+    return request, _get_response(request)
 
 
 def _call_view(request: HttpRequest) -> HttpResponse:

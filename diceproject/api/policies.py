@@ -97,4 +97,5 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> JsonResponse
     if not isinstance(error, Refusal):
         logger.error("%s failed", type(context["view"]).__name__, exc_info=error)
         error = InternalError()
+    error.drop_traceback()
     return JsonResponse(error.as_dict(), status=error.status, headers=error.http_headers())

@@ -23,6 +23,12 @@ from tables.services.transfer import Download
 
 
 class Endpoint(APIView):
+    def initialize_request(self, request: Any, *args: Any, **kwargs: Any) -> Request:
+        api_request = request.api_request = super().initialize_request(
+            request, *args, **kwargs
+        )  # for the server to free
+        return api_request
+
     @property
     def caller(self) -> Caller:
         return cast(Caller, self.request.auth)

@@ -13,6 +13,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.handlers.asgi import ASGIHandler
+from django.http import HttpRequest, HttpResponseBase
 from starlette.datastructures import MutableHeaders
 from starlette.types import Scope
 
@@ -47,7 +48,12 @@ class ThreadedDjango(ASGIHandler):
         headers["content-length"] = str(len(scope["body"]))  # a chunked body has none, and Django needs it
         if settings.PUBLIC_URL:
             _address_publicly(scope, headers)
-        response = await (on_loop.answer(scope) if on_loop.can_answer(scope, headers) else self._on_a_thread(scope))
+        on_the_loop = on_loop.can_answer(scope, headers)
+        request, response = await (on_loop.answer(scope) if on_the_loop else self._on_a_thread(scope))
+        await self._send(response, receive, send)
+        _let_go(request, response)
+
+    async def _send(self, response: Any, receive: Any, send: Any) -> None:
         if isinstance(response, PendingResponse):
             await response.finish(receive)
         if not response.streaming:
@@ -84,7 +90,7 @@ class ThreadedDjango(ASGIHandler):
             response = self.get_response(request) if request else refusal
         if request and not getattr(response, "streaming", False):
             request.close()  # its uploads' temporary files
-        return response
+        return request, response
 
     def _read_request(self, scope: Any) -> Any:
         """Django answers 500 to a Content-Type that it cannot decode, and to a form that is not in UTF-8."""
@@ -100,6 +106,13 @@ class ThreadedDjango(ASGIHandler):
         """A slow reader holds no thread and no connection between pieces."""
         while not hang_up.done() and (piece := await self._downloads.run(lambda: next(pieces, None))) is not None:
             yield piece
+
+
+def _let_go(request: HttpRequest | None, response: HttpResponseBase) -> None:
+    """Django and DRF tie these into reference cycles, so their megabytes would wait for a full garbage collection."""
+    for finished in (getattr(request, "api_request", None), request, response):
+        if finished is not None:
+            vars(finished).clear()
 
 
 def _address_publicly(scope: Scope, headers: MutableHeaders) -> None:

@@ -65,6 +65,7 @@ class InterruptedResponse(HttpResponse):
 def refusal_page(request: HttpRequest, error: Exception) -> HttpResponse:
     """A page's script gets JSON. A form gets back what was typed into it."""
     refusal = error if isinstance(error, Refusal) else database.outage_refusal(error)
+    refusal.drop_traceback()
     kind = InterruptedResponse if isinstance(refusal, database.Interrupted) else HttpResponse
     if request.accepts("text/html"):
         content, content_type = _page(request, refusal), None

@@ -23,6 +23,10 @@ class Refusal(Exception):
     def http_headers(self) -> dict[str, str]:
         return {}
 
+    def drop_traceback(self) -> None:
+        """Call it once the refusal is answered. Its frames hold the call's input, and often the refusal itself."""
+        self.__traceback__ = self.__cause__ = self.__context__ = None
+
 
 class OverLimit(Refusal):
     code = "over_limit"

@@ -13,7 +13,7 @@ SWITCH_SECONDS = 0.0001
 # A full collection stops every thread for as long as it takes to visit each cached table, so it is made rare.
 COLLECTION_THRESHOLDS = (5_000, 5, 200)
 # Long work, such as an import, holds many more objects. A full collection waits for it to end, though not for ever.
-BUSY_COLLECTION_THRESHOLDS = (5_000, 5, 1_000)
+BUSY_COLLECTION_THRESHOLDS = (5_000, 5, 400)
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
 _MEGABYTE = 2**20

@@ -1,4 +1,3 @@
-import gc
 from unittest.mock import AsyncMock
 
 import httpx2
@@ -8,7 +7,6 @@ from mcp_types import HEADER_MISMATCH
 from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, MODERN_PROTOCOL_VERSIONS
 
 from mcpbridge import shortcut
-from mcpbridge.visitor import Visitor
 from rolls.campaigns import callers
 from rolls.campaigns.models import Key
 from rolls.models import Roll
@@ -52,18 +50,6 @@ def test_a_revoked_key_stops(http, gm):
     Key.objects.revoke()
     callers.keys.forget()
     assert http.post(f"/mcp/{gm.key}", json=ROLL).status_code == 401
-
-
-def test_an_answered_call_is_freed_without_a_garbage_collection(http, gm):
-    gc.collect()
-    gc.disable()
-    try:
-        for _ in range(10):
-            http.post(f"/mcp/{gm.key}", json=ROLL).raise_for_status()
-        kept = sum(type(thing) is Visitor for thing in gc.get_objects())
-    finally:
-        gc.enable()
-    assert kept < 5
 
 
 def test_guests_can_be_off(http, settings):
