@@ -5,6 +5,7 @@ keeps a thread for as long as a client takes to read, so a few stalled downloads
 """
 
 import asyncio
+import gc
 import threading
 from collections.abc import AsyncIterator, Iterator
 from contextlib import nullcontext
@@ -30,6 +31,7 @@ MAX_IN_FLIGHT = 512
 ROLLING_PATHS = ("/v1/tools/", "/v1/rolls")  # their operations give way when they have to
 PAGES_AT_ONCE = 2  # for each sender, so that one slow page holds up no other, and many leave threads for everyone else
 TURN_WAIT_SECONDS = 0.15  # a page that has waited this long for its turn goes ahead without it
+FORM_BYTES_BETWEEN_COLLECTIONS = 100_000_000
 
 
 class ThreadedDjango(ASGIHandler):
@@ -41,6 +43,7 @@ class ThreadedDjango(ASGIHandler):
             "django", threads=settings.DJANGO_THREADS, capacity=MAX_IN_FLIGHT, gives_way=False
         )
         self._turn = threading.Lock()
+        self._form_bytes = 0
         self._downloads = database.WorkQueue("downloads", threads=1, capacity=MAX_IN_FLIGHT)
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
@@ -51,7 +54,16 @@ class ThreadedDjango(ASGIHandler):
         on_the_loop = on_loop.can_answer(scope, headers)
         request, response = await (on_loop.answer(scope) if on_the_loop else self._on_a_thread(scope))
         await self._send(response, receive, send)
+        if not hasattr(request, "api_request"):
+            self._collect_if_due(len(scope["body"]))
         _let_go(request, response)
+
+    def _collect_if_due(self, form_bytes: int) -> None:
+        """Django's forms keep their text in cycles of their own, and Python's collector counts objects, not bytes."""
+        self._form_bytes += form_bytes
+        if self._form_bytes > FORM_BYTES_BETWEEN_COLLECTIONS:
+            self._form_bytes = 0
+            gc.collect()
 
     async def _send(self, response: Any, receive: Any, send: Any) -> None:
         if isinstance(response, PendingResponse):
