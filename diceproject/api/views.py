@@ -24,9 +24,8 @@ from tables.services.transfer import Download
 
 class Endpoint(APIView):
     def initialize_request(self, request: Any, *args: Any, **kwargs: Any) -> Request:
-        api_request = request.api_request = super().initialize_request(
-            request, *args, **kwargs
-        )  # for the server to free
+        """Leaves DRF's request on Django's, so that the server can free both once they are answered."""
+        api_request = request.api_request = super().initialize_request(request, *args, **kwargs)
         return api_request
 
     @property

@@ -1,7 +1,8 @@
 """Gathers stored tables for an export, with the tables that they use and with ids that stay apart."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from rolls.campaigns.models import Campaign
 from rolls.core.errors import TryLater
@@ -20,18 +21,19 @@ _Gathered = tuple[list[RandomTable], list[str]]  # the tables, and notes on thos
 
 
 def export(ids: Sequence[int], format_name: str, *, with_used: bool) -> formats.Export:
-    records, notes = _gather_between_changes(ids, format_name, with_used=with_used)
+    gather = partial(_gather, ids, format_name, with_used=with_used)
+    records, notes = _between_changes(ids, gather) if with_used else gather()
     tables = _ToldApart(records)
     return formats.export(tables, format_name, notes + tables.notes)
 
 
-def _gather_between_changes(ids: Sequence[int], format_name: str, *, with_used: bool) -> _Gathered:
+def _between_changes(ids: Sequence[int], gather: Callable[[], _Gathered]) -> _Gathered:
     """Gathering takes several queries, and a rename between them would leave out a table that the others use."""
     stamps = Campaign.objects.filter(tables__in=ids).values_list("pk", "tables_stamp").distinct()
     for _ in range(_MAX_TRIES):
         before = set(stamps.all())
-        gathered = _gather(ids, format_name, with_used=with_used)
-        if not with_used or set(stamps.all()) == before:
+        gathered = gather()
+        if set(stamps.all()) == before:
             return gathered
     raise TryLater("The campaign's tables kept changing meanwhile.", "Try again in a moment.")
 
